@@ -1,0 +1,72 @@
+"""Other names for our settings and strategies: RAGFlow's `parser_id` and `parser_config`, mostly."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from chunkmill.errors import SettingsError
+
+STRATEGY_IDS = {
+    "naive": "delimiter",
+    "monkeyocr": "delimiter",
+    "monkeyocr_by_page": "page",
+    "monkeyocr_heading": "heading",
+    "monkeyocr_table": "table",
+    "one": "whole",
+}
+STRATEGY_FLAGS = {"split_pages": "page", "heading_split": "heading", "table_as_chunks": "table"}
+KEYS = {
+    "chunk_token_num": "max_tokens",
+    "layout_recognize": "engine",
+    "overlap_percent": "overlap",
+    "chunk_size": "max_chars",
+    "max_chunk_size": "max_merged_chars",
+    "min_chunk_size": "min_chars",
+    "min_words_per_chunk": "min_words",
+    "table_max_chunk_size": "table_max_chars",
+    "table_min_rows_per_chunk": "table_min_rows",
+    "table_max_rows_threshold": "table_max_rows",
+}
+
+
+def canonical(layer: Mapping[str, Any]) -> dict[str, Any]:
+    """The layer with every alias replaced. Two names that disagree are refused."""
+    given = dict(layer)
+    nested = given.pop("parser_config", {})
+    if not isinstance(nested, Mapping):
+        raise SettingsError("parser_config must be a table of settings")
+    values: dict[str, Any] = {}
+    spelled: dict[str, str] = {}
+    for alias, value in [*nested.items(), *given.items()]:
+        if alias in STRATEGY_FLAGS and not _is_on(value):
+            continue
+        key, value = _translated(alias, value)
+        # RAGFlow's flags refine its default chunker, so they do not clash with it.
+        if key == "strategy" and {alias, spelled.get(key)} & {"parser_id"} and "delimiter" in (value, values.get(key)):
+            other = values.get(key, value) if value == "delimiter" else value
+            if {alias, spelled.get(key)} & STRATEGY_FLAGS.keys():
+                values[key] = value = other
+        if values.get(key, value) != value:
+            raise SettingsError(f"{spelled[key]} and {alias} disagree about {key}; keep one of them")
+        values[key], spelled[key] = value, alias
+    return values
+
+
+def _translated(key: str, value: Any) -> tuple[str, Any]:
+    if key in STRATEGY_FLAGS:
+        return "strategy", STRATEGY_FLAGS[key]
+    if key in ("strategy", "parser_id"):
+        name = str(value).lower()
+        # RAGFlow's `table` is a chunk for each row.
+        return "strategy", "row" if (key, name) == ("parser_id", "table") else STRATEGY_IDS.get(name, name)
+    if key == "delimiter":
+        # RAGFlow takes each character as a delimiter, and longer ones between backticks.
+        found = re.findall(r"`([^`]+)`|(.)", str(value).replace("\\n", "\n"), re.DOTALL)
+        return "delimiters", [quoted or single for quoted, single in found]
+    if key == "enable_overlap":
+        return "overlap", 10 if _is_on(value) else 0
+    return KEYS.get(key, key), value
+
+
+def _is_on(value: Any) -> bool:
+    return str(value).lower() in ("true", "1", "yes", "on")

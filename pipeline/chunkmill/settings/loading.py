@@ -1,0 +1,86 @@
+"""Reading settings from options, the environment and a file, in their order of precedence."""
+
+import json
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, get_origin
+
+from chunkmill.errors import SettingsError
+from chunkmill.settings.layers import stacked
+from chunkmill.settings.model import Settings
+
+AZURE_VARIABLES = {
+    "AZURE_CHUNKING_MAX_TOKENS": "max_tokens",
+    "AZURE_CHUNKING_MAX_CHARS": "max_chars",
+    "AZURE_CHUNKING_OVERLAP_PERCENT": "overlap",
+}
+
+
+def load_settings(config: str | os.PathLike[str] | None = None, **options: Any) -> Settings:
+    """Settings from keyword options, then `CHUNKMILL_*` variables, then the TOML file `config`, then the defaults."""
+    return resolve(options, read_config(config) if config else {})
+
+
+def resolve(options: Mapping[str, Any], base: Mapping[str, Any], environ: Mapping[str, str] = os.environ) -> Settings:
+    """Checked settings. `base` is a settings file's content or, without one, a collection's stored settings."""
+    azure = {key: environ[variable] for variable, key in AZURE_VARIABLES.items() if environ.get(variable)}
+    settings = Settings.from_values(stacked(azure, base, from_environment(environ), options))
+    _check_names(settings)
+    for number, rule in enumerate(settings.rules):
+        if not isinstance(rule.get("path"), str) or "rules" in rule:
+            raise SettingsError(f'rule {number + 1} needs a path, such as path = "faq/**", and no rules of its own')
+        _check_names(settings.under_rules((number,)))
+    return settings
+
+
+def from_environment(environ: Mapping[str, str] = os.environ) -> dict[str, Any]:
+    """The layer that `CHUNKMILL_*` variables make."""
+    texts = {key: environ.get(f"CHUNKMILL_{key.upper()}") for key in Settings.model_fields}
+    return {key: parse_value(key, text) for key, text in texts.items() if text}
+
+
+def parse_value(key: str, text: str) -> Any:
+    """A value typed in a shell. `none` unsets; lists and tables are JSON, and lists may also use commas."""
+    field = Settings.model_fields.get(key)
+    if field and field.default is None and text.lower() in ("", "none", "null"):
+        return None
+    if key == "csv_delimiter" and text in ("\\t", "tab"):
+        return "\t"
+    if key != "parser_config" and not (field and get_origin(field.annotation) in (tuple, dict)):
+        return text
+    try:
+        value = json.loads(text)
+    except ValueError:
+        value = None
+    return value if isinstance(value, list | dict) else text.replace("\\n", "\n").split(",")
+
+
+def read_config(location: str | os.PathLike[str]) -> dict[str, Any]:
+    """The content of a local settings file."""
+    try:
+        return parse_config(Path(location).read_bytes(), str(location))
+    except OSError as error:
+        raise SettingsError(f"cannot read the settings file {location}: {error.strerror}") from None
+
+
+def parse_config(data: bytes, name: str) -> dict[str, Any]:
+    """TOML as editors save it: UTF-8 or UTF-16, with or without a byte order mark, with any line ends."""
+    try:
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+    except UnicodeError:
+        raise SettingsError(f"the settings file {name} is not UTF-8; save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(f"the settings file {name} is not valid TOML: {error}") from None
+
+
+def _check_names(settings: Settings) -> None:
+    """Names are looked up now, so that a wrong one fails before a job starts."""
+    # Imported here because both packages read settings themselves.
+    from chunkmill.chunking import check_settings
+    from chunkmill.extract.engines import check_engine
+
+    check_settings(settings)
+    check_engine(settings)

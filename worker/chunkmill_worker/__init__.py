@@ -1,0 +1,1 @@
+"""The Celery application, the embedded pool and the command line."""

@@ -1,0 +1,44 @@
+"""The `chunkmill` command. Each command module imports only click at first, so that `--help` is instant."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from chunkmill.errors import ChunkmillError
+from chunkmill_worker.cli.output import complain
+
+COMMAND_MODULES = ("files", "jobs", "collections", "fleet", "schedules", "services", "quality", "setup")
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="chunkmill")
+@click.option("--debug", is_flag=True, help="Show tracebacks and debug logs. Goes anywhere on the line.")
+def cli(debug: bool) -> None:
+    """Turn a folder or bucket of documents into chunks ready for embedding, and keep them current."""
+
+
+def main() -> None:
+    for name in COMMAND_MODULES:
+        for command in import_module(f"{__name__}.{name}").COMMANDS:
+            cli.add_command(command)
+    arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
+    debug = len(arguments) < len(sys.argv) - 1
+    if debug:
+        import logging
+
+        logging.basicConfig()
+        logging.getLogger("chunkmill").setLevel(logging.DEBUG)
+    try:
+        cli.main(["--debug"] * debug + arguments, prog_name="chunkmill")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains again as it exits.
+    except Exception as error:
+        if debug:
+            raise
+        if isinstance(error, ChunkmillError):
+            complain(str(error))
+            sys.exit(error.exit_status)
+        complain(f"unexpected {type(error).__name__}: {error} (--debug shows where)")
+        sys.exit(1)
