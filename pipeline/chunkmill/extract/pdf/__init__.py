@@ -1,0 +1,1 @@
+"""What the engines share: opening and rendering pages, finding their layout, and assembling them into a document."""

@@ -1,0 +1,73 @@
+"""Pages of PDFs and image files as pictures."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import pypdfium2 as pdfium
+from PIL import Image, ImageOps
+
+from chunkmill.extract.pdf.files import check_pixels, is_pdf, open_image, open_page, open_pdf
+from chunkmill.settings import Settings
+
+MAX_PIXELS = 16_000_000  # A3 at nearly 300 dpi. A larger page is rendered at a lower resolution.
+MAX_SIDE = 16_000
+
+
+@dataclass(slots=True, frozen=True)
+class PageImage:
+    """A page as a viewer shows it: an RGB picture, the page's number from 1, and its size in points."""
+
+    image: Image.Image
+    number: int
+    width: float
+    height: float
+
+
+def page_images(data: bytes, numbers: Iterable[int], settings: Settings, dpi: float) -> Iterator[PageImage]:
+    """The given pages of a PDF, rendered at `dpi`, or the frames of an image file at their own resolution."""
+    if not is_pdf(data):
+        for number in numbers:
+            yield _frame(data, number, settings)
+        return
+    with open_pdf(data) as pdf:
+        for number in numbers:
+            with open_page(pdf, number) as page:
+                rendered = render(page, number, settings, dpi)
+            yield rendered
+
+
+def render(page: pdfium.PdfPage, number: int, settings: Settings, dpi: float) -> PageImage:
+    for picture in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
+        check_pixels(math.prod(picture.get_px_size()), settings)
+    width, height = page.get_size()
+    bitmap = page.render(scale=min(dpi / 72, _largest_scale(width, height)))
+    return PageImage(bitmap.to_pil().convert("RGB"), number, width, height)
+
+
+def _frame(data: bytes, number: int, settings: Settings) -> PageImage:
+    with open_image(data, settings) as file:
+        file.seek(number - 1)
+        check_pixels(file.width * file.height, settings)
+        across, down = (float(dpi) if dpi >= 10 else 72.0 for dpi in file.info.get("dpi", (72, 72)))
+        if across != down:  # A fax's pixels are twice as tall as wide.
+            picture = _on_white(file)
+            picture = picture.resize((picture.width, max(1, round(picture.height * across / down))))
+        else:
+            picture = _on_white(ImageOps.exif_transpose(file))
+    width, height = picture.width * 72 / across, picture.height * 72 / across
+    if (scale := _largest_scale(*picture.size)) < 1:
+        picture = picture.resize((math.ceil(picture.width * scale), math.ceil(picture.height * scale)))
+    return PageImage(picture, number, width, height)
+
+
+def _on_white(picture: Image.Image) -> Image.Image:
+    if picture.mode.startswith("I;16"):  # Pillow would clip these to white instead of scaling them.
+        picture = picture.convert("I").point(lambda value: value / 256)
+    if picture.has_transparency_data:
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+    return picture.convert("RGB")
+
+
+def _largest_scale(width: float, height: float) -> float:
+    return min(math.sqrt(MAX_PIXELS / (width * height)), MAX_SIDE / max(width, height))
