@@ -1,0 +1,63 @@
+"""Turns a file's bytes into a `Document`, whatever its format."""
+
+from collections.abc import Callable
+from importlib import import_module
+
+from chunkmill.document import Document
+from chunkmill.errors import LimitError
+from chunkmill.extract.detection import detect_format
+from chunkmill.settings import Settings
+from chunkmill.settings.base import Group
+from chunkmill.settings.extraction import EngineSettings, TextSettings
+
+__all__ = ["check_size", "detect_format", "extract", "extraction_fingerprint"]
+
+VERSION = 1  # Raise it when a reader's output changes, so that stored extractions are made again.
+PAGED_FORMATS = ("pdf", "image")
+
+# For each format, the module whose `read(data, format, settings)` extracts it, and the settings that affect it.
+_READERS: dict[str, tuple[str, tuple[type[Group], ...]]] = {
+    "markdown": ("text", (TextSettings,)),
+    "text": ("text", (TextSettings,)),
+    "code": ("text", (TextSettings,)),
+    "json": ("json_records", (TextSettings,)),
+    "csv": ("delimited", (TextSettings,)),
+    "tsv": ("delimited", (TextSettings,)),
+    "html": ("html", (TextSettings,)),
+    "eml": ("mail", (TextSettings, EngineSettings)),  # An attachment may be in any format.
+    "epub": ("epub", ()),
+    "docx": ("docx", ()),
+    "pptx": ("pptx", ()),
+    "xlsx": ("spreadsheet", ()),
+    "xls": ("spreadsheet", ()),
+    "ods": ("spreadsheet", ()),
+}
+
+
+def extract(data: bytes, name: str, settings: Settings, on_page: Callable[[int, int], None] | None = None) -> Document:
+    """The document in `data`. `name` only helps to tell its format. `on_page(done, total)` follows a PDF's pages."""
+    check_size(len(data), settings)
+    format = detect_format(data, name)
+    if format in PAGED_FORMATS:
+        from chunkmill.extract.paged import extract_paged
+
+        return extract_paged(data, format, settings, on_page)
+    if format == "layout":
+        from chunkmill.extract.interchange import read_saved_layout
+
+        return read_saved_layout(data, settings)
+    module, _ = _READERS[format.partition(":")[0]]
+    document: Document = import_module(f"{__name__}.{module}").read(data, format, settings)
+    return document
+
+
+def check_size(size: int, settings: Settings) -> None:
+    """Refuses a file of `size` bytes that is too large. Call it before reading or downloading one."""
+    if size > settings.max_document_mb << 20:
+        raise LimitError(f"the file is {size / 2**20:,.1f} MB", "max_document_mb", settings.max_document_mb)
+
+
+def extraction_fingerprint(format: str, settings: Settings) -> str:
+    """Changes when, and only when, the same bytes in this format may give another document."""
+    _, groups = _READERS.get(format.partition(":")[0], ("", (EngineSettings,)))
+    return f"{VERSION}-{settings.fingerprint(*groups)}"
