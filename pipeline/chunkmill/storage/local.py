@@ -1,0 +1,199 @@
+"""A folder as a store."""
+
+import errno
+import os
+import secrets
+import stat
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from chunkmill.errors import PassingError, UnreachableError, UnsupportedError
+from chunkmill.storage.base import VANISHED, Item, MissingError, StorageError, check_size
+
+_PASSING = {errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.EAGAIN, errno.ENOTCONN}  # As network mounts fail.
+_NO_HARD_LINKS = {errno.EPERM, errno.ENOTSUP, errno.ENOSYS}
+_READ_ATTEMPTS = 3
+_NOT_A_FILE = "it is a pipe, socket or device, not a file"
+
+
+class LocalStore:
+    threads = 1
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self._root = Path(url)
+
+    def list(self, folder: str = "", enter: Callable[[str], bool] = lambda folder: True) -> Iterator[Item]:
+        # Depth first with a stack of its own, because folders may nest deeper than Python recurses.
+        with self._explained("list", folder):
+            walks = [self._children(folder)]
+        while walks:
+            item = next(walks[-1], None)
+            if item is None:
+                walks.pop()
+            elif not item.key.endswith("/") or not enter(item.key):
+                yield item
+            else:
+                try:
+                    walks.append(self._children(item.key))
+                except OSError as error:
+                    yield item._replace(obstacle=PassingError(f"the folder cannot be listed: {error.strerror}"))
+
+    def find(self, key: str) -> Item | None:
+        with self._explained("read", key), suppress(FileNotFoundError, NotADirectoryError):
+            status = self._path(key).stat()
+            return Item(key, status.st_size, _version(status)) if stat.S_ISREG(status.st_mode) else None
+        return None
+
+    def read(self, key: str, span: range | None = None) -> bytes:
+        with self._explained("read", key), self._path(key).open("rb") as file:
+            if span is None:
+                return file.read()
+            file.seek(span.start)
+            return file.read(len(span))
+
+    def read_document(self, key: str, limit_mb: int) -> tuple[bytes, str]:
+        try:
+            for _ in range(_READ_ATTEMPTS):
+                with os.fdopen(self._open_inside(key), "rb", buffering=0) as file:
+                    before = os.fstat(file.fileno())
+                    if not stat.S_ISREG(before.st_mode):
+                        raise UnsupportedError(_NOT_A_FILE)
+                    check_size(before.st_size, limit_mb)
+                    _let_clock_tick(before)
+                    data = file.readall()
+                    if _version(os.fstat(file.fileno())) == _version(before):
+                        return data, _version(before)
+        except FileNotFoundError:
+            raise PassingError(VANISHED) from None
+        except OSError as error:
+            raise PassingError(f"the file cannot be read: {error.strerror}") from None
+        raise PassingError("the file kept changing while it was read; the next run tries again")
+
+    def write(self, key: str, data: bytes) -> None:
+        with self._staged(key, data) as draft:
+            draft.replace(self._path(key))
+
+    def create(self, key: str, data: bytes) -> bool:
+        with self._staged(key, data) as draft:
+            try:
+                os.link(draft, self._path(key))
+            except FileExistsError:
+                return False
+            except OSError as error:
+                if error.errno not in _NO_HARD_LINKS:
+                    raise
+                # Like a server that ignores If-None-Match. A new collection probes for this.
+                draft.replace(self._path(key))
+        return True
+
+    def delete(self, keys: Iterable[str]) -> None:
+        folders = set()
+        for key in keys:
+            with self._explained("delete", key):
+                self._path(key).unlink(missing_ok=True)
+            folders.update(Path(key).parents[:-2])
+        for folder in sorted(folders, reverse=True):
+            with suppress(OSError):  # It still holds something.
+                (self._root / folder).rmdir()
+
+    def _path(self, key: str) -> Path:
+        if key.startswith("/") or ".." in key.split("/"):
+            raise StorageError(f"the key {key!r} leads outside {self.url}")
+        return self._root / key
+
+    def _children(self, folder: str) -> Iterator[Item]:
+        try:
+            names = sorted(os.listdir(self._path(folder)))  # noqa: PTH208 (a million Paths are slow and large)
+        except FileNotFoundError:
+            names = []
+        return filter(None, (self._item(folder + name) for name in names))
+
+    def _item(self, key: str) -> Item | None:
+        try:
+            status = os.lstat(f"{self.url}/{key}")
+            if stat.S_ISLNK(status.st_mode):
+                status = self._link_target(key).stat()
+            elif stat.S_ISDIR(status.st_mode):
+                return Item(f"{key}/")
+        except FileNotFoundError:
+            return None
+        except UnsupportedError as obstacle:
+            return Item(key, obstacle=obstacle)
+        except OSError as error:  # It may be a folder, so nothing is known of what lies below it.
+            return Item(key, obstacle=PassingError(f"it cannot be read: {error.strerror}"))
+        if not stat.S_ISREG(status.st_mode):
+            return Item(key, obstacle=UnsupportedError(_NOT_A_FILE))
+        return Item(key, status.st_size, _version(status))
+
+    def _link_target(self, key: str) -> Path:
+        try:
+            target = Path(os.path.realpath(self._path(key), strict=True))
+        except OSError:
+            raise UnsupportedError("it is a link that is broken or loops") from None
+        if not target.is_relative_to(self._root):
+            raise UnsupportedError("it is a link that leads outside the source")
+        if target.is_dir():
+            raise UnsupportedError("it is a link to a folder, which is read under its own name")
+        return target
+
+    def _open_inside(self, key: str) -> int:
+        flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+        try:
+            return os.open(self._path(key), flags)
+        except OSError as error:
+            if error.errno != errno.ELOOP:
+                raise
+        return os.open(self._link_target(key), flags)
+
+    @contextmanager
+    def _staged(self, key: str, data: bytes) -> Iterator[Path]:
+        """A hidden file that holds the data, safely on disk, for the caller to put in place."""
+        path = self._path(key)
+        draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+        with self._explained("write", key):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                with draft.open("xb") as file:
+                    file.write(data)
+                    file.flush()
+                    os.fsync(file.fileno())
+                yield draft
+            finally:
+                draft.unlink(missing_ok=True)
+            _sync_folder(path.parent)
+
+    @contextmanager
+    def _explained(self, verb: str, key: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            message = f"cannot {verb} {self._root / key}: {error.strerror}"
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise StorageError(f"{message}; free some space and run again, nothing committed is lost") from None
+            if error.errno == errno.ENOENT:
+                raise MissingError(message) from None
+            raise (UnreachableError if error.errno in _PASSING else StorageError)(message) from None
+
+
+def _version(status: os.stat_result) -> str:
+    # Tools that copy files put the modification time back, but nothing can put the change time back.
+    return f"{status.st_size:x}-{status.st_mtime_ns:x}/{status.st_ctime_ns:x}"
+
+
+def _let_clock_tick(status: os.stat_result) -> None:
+    """Two writes in one tick of the file system's clock have one version, so a file is read only after its tick."""
+    tick = 0.01 if status.st_ctime_ns % 10**9 else 2
+    if 0 <= (age := time.time() - status.st_ctime) < tick:
+        time.sleep(tick - age)
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(OSError):  # Some file systems cannot.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
