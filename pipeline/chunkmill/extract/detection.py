@@ -1,21 +1,19 @@
 """Tells a file's format. Content decides where it can; the name chooses among the text formats."""
 
-import io
 import re
 from pathlib import PurePosixPath
 
 from chunkmill.errors import UnsupportedError
+from chunkmill.extract import ole
 from chunkmill.extract.decoding import opening_text
 from chunkmill.extract.extensions import BINARY_FORMATS, CURES, LANGUAGES, TEXT_FORMATS
-
-OLE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
 _PDF = re.compile(rb"(?:\xef\xbb\xbf)?[\s\0]{0,1024}%PDF-\d")
 _IMAGE = re.compile(
     rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a.{2,64}?\0|II[*+]\0|MM\0[*+]|RIFF....WEBP|BM....\0\0\0\0....[\x0c-\x7c]\0\0\0",
     re.S,
 )
-_ZIP_PARTS = {r"word/document\d*\.xml": "docx", r"ppt/presentation\.xml": "pptx", r"xl/workbook\.(xml|bin)": "xlsx"}
+_ZIP_PARTS = {r"word/document\d*\.xml": "docx", r"ppt/presentation\.xml": "pptx", r"xl/workbook\.xml": "xlsx"}
 _ZIP_TYPES = {b"application/epub+zip": "epub", b"application/vnd.oasis.opendocument.spreadsheet": "ods"}
 _OLE_STREAMS = {"WordDocument": "doc", "PowerPoint Document": "ppt", "__nameid_version1.0": "msg"}
 _OLE_STREAMS |= {"Workbook": "xls", "Book": "xls"}
@@ -40,7 +38,7 @@ def detect_format(data: bytes, name: str) -> str:
         return "image"
     if data.startswith(b"PK\x03\x04"):
         return _zip_format(data, extension)
-    if data.startswith(OLE_SIGNATURE):
+    if data.startswith(ole.SIGNATURE):
         return _ole_format(data, extension)
     opening = opening_text(data)
     if opening is not None:
@@ -50,18 +48,10 @@ def detect_format(data: bytes, name: str) -> str:
     raise _unsupported(extension, "the file is binary data in no format that Chunkmill reads")
 
 
-def ole_has_stream(data: bytes, name: str) -> bool:
-    """Whether an OLE container's directory has this entry: a name in 64 bytes, then its length."""
-    entry = f"{name}\0".encode("utf-16-le")
-    return bool(
-        re.search(re.escape(entry) + b".{%d}" % (64 - len(entry)) + re.escape(bytes([len(entry), 0])), data, re.S)
-    )
-
-
 def _zip_format(data: bytes, extension: str) -> str:
     from chunkmill.extract.archive import peek
 
-    members, mimetype = peek(io.BytesIO(data))
+    members, mimetype = peek(data)
     for media_type, format in _ZIP_TYPES.items():
         if mimetype.startswith(media_type):
             return format
@@ -70,16 +60,18 @@ def _zip_format(data: bytes, extension: str) -> str:
             return format
     if "meta-inf/container.xml" in members:
         return "epub"
+    if "xl/workbook.bin" in members:
+        raise _unsupported("xlsb", "")
     if extension in BINARY_FORMATS and (not members or "[content_types].xml" in members):
         return BINARY_FORMATS[extension]
     raise _unsupported(extension, "the file is a zip archive; unpack it and add the documents inside")
 
 
 def _ole_format(data: bytes, extension: str) -> str:
-    if ole_has_stream(data, "EncryptedPackage"):
+    if ole.is_encrypted(data):
         return BINARY_FORMATS.get(extension, "docx")  # Its reader asks for the password to be removed.
     # One Office file may be embedded in another, and then both show. The name says which is the outer one.
-    kinds = [kind for stream, kind in _OLE_STREAMS.items() if ole_has_stream(data, stream)]
+    kinds = [kind for stream, kind in _OLE_STREAMS.items() if ole.has_stream(data, stream)]
     kind = extension if extension in kinds or not kinds else kinds[0]
     if kind == "xls":
         return kind

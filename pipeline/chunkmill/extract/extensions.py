@@ -23,7 +23,7 @@ BINARY_FORMATS = _by_extension(
         "image": "png jpg jpeg gif tif tiff bmp webp",
         "docx": "docx docm dotx dotm",
         "pptx": "pptx pptm ppsx potx",
-        "xlsx": "xlsx xlsm xlsb xltx",
+        "xlsx": "xlsx xlsm xltx",
         "xls": "xls",
         "ods": "ods",
         "epub": "epub",
@@ -87,7 +87,7 @@ CURES = _by_extension(
     {
         "save the file as .docx": "doc dot rtf odt wpd pages",
         "save the file as .pptx": "ppt pps odp",
-        "save the file as .xlsx": "numbers",
+        "save the file as .xlsx": "numbers xlsb",
         "save the message as .eml": "msg",
         "convert the picture to PNG or PDF": "svg heic avif eps ps",
         "unpack the archive and add the documents inside": "zip tar gz tgz bz2 xz zst 7z rar",

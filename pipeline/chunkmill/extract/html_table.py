@@ -1,25 +1,17 @@
-"""Reads an HTML table as rows of text."""
+"""Reads an HTML table, as layout engines write them, into rows of text."""
 
-from lxml import etree
+from chunkmill.extract.html.parsing import parse
+from chunkmill.extract.html.table import Table
+from chunkmill.extract.tables import spread
+from chunkmill.settings.limits import Limits
 
 
-def table_rows(html: str) -> list[list[str]]:
-    """The rows of the tables in `html`. A cell that spans rows or columns is repeated in each."""
-    root = etree.fromstring(f"<div>{html}".encode(errors="replace"), etree.HTMLParser(encoding="utf-8"))
-    rows: list[list[str]] = []
-    below: dict[int, tuple[str, int]] = {}
-    for element in root.iter("tr"):
-        row = {column: text for column, (text, _) in below.items()}
-        below = {column: (text, left - 1) for column, (text, left) in below.items() if left > 1}
-        column = 0
-        for cell in element.iterchildren("td", "th"):
-            text = " ".join("".join(map(str, cell.itertext())).split())
-            across, down = (int(v) if (v := cell.get(k, "")[:3]).isdecimal() else 1 for k in ("colspan", "rowspan"))
-            for _ in range(max(across, 1)):
-                while column in row:
-                    column += 1
-                row[column] = text
-                if down > 1:
-                    below[column] = (text, down - 1)
-        rows.append([row.get(column, "") for column in range(max(row, default=-1) + 1)])
-    return rows
+def table_rows(html: str, max_cells: int = Limits.model_fields["max_table_cells"].default) -> list[list[str]]:
+    """The rows in `html`, all of one width. A cell that spans rows or columns is repeated in each.
+
+    A caption, or other text outside the cells, comes first as a row of its own.
+    """
+    table = Table(parse(html))
+    rows = [[table.caption]] * bool(table.caption) + spread(table.rows, max_cells)
+    width = max(map(len, rows), default=0)
+    return [[*map(str, row), *[""] * (width - len(row))] for row in rows]

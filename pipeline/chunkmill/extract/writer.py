@@ -16,6 +16,7 @@ _MARKUP = re.compile(
 )
 _NUMBERING = re.compile(r"^(\d{1,9})(?=[.)](?:\s|$))", re.M)
 _ITEM_MARKER = re.compile(r"[-+*]|\d{1,9}[.)]")
+_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
@@ -31,6 +32,11 @@ class Writer:
         self._regions: list[Region] = []
         self._item_indents: list[int] = []
         self._cells = 0
+        self.heading_offset = 0  # Added to each heading's level, for a part that lies under a heading.
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._length
 
     def page(self, number: int, header: str = "", footer: str = "") -> None:
         """Starts a page. What is written from here on lies on it."""
@@ -40,7 +46,7 @@ class Writer:
 
     def heading(self, level: int, text: str, boxes: Sequence[Box] = ()) -> None:
         if title := _one_line(text):
-            self._block(f"{'#' * min(max(level, 1), 6)} {title}", boxes)
+            self._block(f"{'#' * min(max(level, 1) + self.heading_offset, 6)} {title}", boxes)
 
     def paragraph(self, text: str, boxes: Sequence[Box] = (), role: Role = "body") -> None:
         """Body text, a figure's caption or description (`figure`), or a footnote or speaker's note (`note`)."""
@@ -66,24 +72,31 @@ class Writer:
         self._item_indents = [*indents, inner]
 
     def table(
-        self, rows: Iterable[Sequence[str]], header: bool = True, row_boxes: Sequence[Sequence[Box]] = ()
+        self,
+        rows: Iterable[Sequence[str]],
+        header: bool = True,
+        row_boxes: Sequence[Sequence[Box]] = (),
+        boxes: Sequence[Box] = (),
     ) -> None:
-        """A table, whose first row names the columns if `header`. Empty rows are left out."""
+        """A table, whose first row names the columns if `header`. Empty rows are left out.
+
+        `boxes` is where the whole table lies, for the rows that have none of their own in `row_boxes`.
+        """
         kept: list[tuple[str, int, Sequence[Box]]] = []
         width = 0
         for number, row in enumerate(rows):
             cells = [_cell(value) for value in row]
             if any(cells):
-                kept.append((" | ".join(cells), len(cells), row_boxes[number] if number < len(row_boxes) else ()))
+                kept.append((" | ".join(cells), len(cells), row_boxes[number] if number < len(row_boxes) else boxes))
                 width = max(width, len(cells))
                 if self._cells + width * len(kept) > (limit := self._settings.max_table_cells):
                     raise LimitError("the document has too many table cells", "max_table_cells", limit)
         self._cells += width * len(kept)
-        for number, (line, count, boxes) in enumerate(kept):
+        for number, (line, count, place) in enumerate(kept):
             line = f"| {line} |{'  |' * (width - count)}"
             if header and number == 0:
                 line += f"\n|{' --- |' * width}"
-            self._block(line, boxes, gap="\n" if number else "\n\n")
+            self._block(line, place, gap="\n" if number else "\n\n")
 
     def code(self, text: str, language: str = "", boxes: Sequence[Box] = ()) -> None:
         text = _CONTROLS.sub("", text).replace("\r\n", "\n").replace("\r", "\n").strip("\n").rstrip()
@@ -113,6 +126,11 @@ class Writer:
             page.start, page.end = start if page.start == page.end else page.start, self._length
         if boxes or role != "body":
             self._regions.append(Region(start, self._length, list(boxes), role))
+
+
+def superscript(text: str) -> str:
+    """A raised number in characters that stay raised, so that 10⁶ does not become 106. Other text is left alone."""
+    return text if text.strip("0123456789+-−, ") else text.translate(_RAISED)
 
 
 def _one_line(text: str) -> str:

@@ -1,0 +1,48 @@
+"""Parses HTML into a tree that holds all of its text, however it is nested or cut short."""
+
+import re
+from collections import Counter
+
+from lxml import etree
+
+from chunkmill.extract.html.inline import BLOCKS, Element
+from chunkmill.extract.writer import MAX_NESTING
+
+# libxml2 drops what follows </html>, and does not know that the newer void elements have no content.
+_MISREAD = re.compile(r"</(?:html|body)\s{0,20}>|<(?:wbr|source|track|embed)\b[^<>]{0,2000}+>|\0", re.I)
+_TAG = re.compile(r"<(/?)([a-z][^\s/<>]*+)[^<>]*+>", re.I)
+_NEVER_NESTED = {"br", "hr", "img", "input", "link", "meta", "script", "style", "title"}
+
+
+def parse(html: str) -> Element:
+    html = _MISREAD.sub("", html)
+    for depth in (None, MAX_NESTING, 0):
+        parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+        source = html if depth is None else _flattened(html, depth)
+        root = etree.fromstring(source.encode(errors="replace") or b" ", parser)
+        # Some 2,000 elements deep, libxml2 gives up on the rest of the page.
+        if not parser.error_log.filter_from_fatals():
+            break
+    return etree.Element("html") if root is None else root
+
+
+def _flattened(html: str, max_depth: int) -> str:
+    """The page without the tags that lie deeper than `max_depth`. Their text stays."""
+    kept: Counter[str] = Counter()
+    dropped: Counter[str] = Counter()
+    depth = 0
+
+    def rewrite(tag: re.Match[str]) -> str:
+        nonlocal depth
+        name, step = tag[2].lower(), -1 if tag[1] else 1
+        if name in _NEVER_NESTED:
+            return tag[0]
+        if dropped[name] if tag[1] else depth >= max_depth:
+            dropped[name] += step
+            return "<br>" if name in BLOCKS else ""
+        if kept[name] + step >= 0:
+            kept[name] += step
+            depth += step
+        return tag[0]
+
+    return _TAG.sub(rewrite, html)

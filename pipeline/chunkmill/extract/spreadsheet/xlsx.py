@@ -1,0 +1,115 @@
+"""Excel workbooks, read a row at a time."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from chunkmill.extract.archive import Archive, Element, damaged, integer
+from chunkmill.extract.ooxml import Links, R, main_part
+from chunkmill.extract.spreadsheet.sheet import Merge, Sheet
+from chunkmill.extract.spreadsheet.values import BUILT_IN_FORMATS, Formatter, formatter, shown
+from chunkmill.settings import Settings
+
+S = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
+
+_VALUE, _FORMULA, _INLINE_TEXT, _TEXT, _RUN = (S + name for name in ("v", "f", "is", "t", "r"))
+_RANGE = re.compile(r"([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})")
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+
+
+def sheets(data: bytes, settings: Settings) -> Iterator[Sheet]:
+    archive = Archive(data, "xlsx", settings)
+    name = main_part(archive, "xl/workbook.xml")
+    workbook, links = archive.xml(name), Links(archive, name)
+    from_1904 = any(each.get("date1904") in ("1", "true") for each in workbook.iter(f"{S}workbookPr"))
+    reader = _SheetReader(archive, links, from_1904)
+    for entry in workbook.iter(f"{S}sheet"):
+        sheet = Sheet(entry.get("name", ""), settings.max_table_cells)
+        if link_id := entry.get(f"{R}id"):
+            reader.fill(sheet, links.member(link_id))
+        yield sheet
+
+
+class _SheetReader:
+    def __init__(self, archive: Archive, links: Links, from_1904: bool) -> None:
+        self._archive = archive
+        self._strings = [text for name in links.of_kind("sharedStrings") for text in _shared_strings(archive, name)]
+        self._formatters: dict[str | None, Formatter] = {}
+        for name in links.of_kind("styles"):
+            self._formatters = _formatters(archive.xml(name), from_1904)
+
+    def fill(self, sheet: Sheet, name: str) -> None:
+        merges = []
+        row = 0
+        for element in self._archive.elements(name, f"{S}row", f"{S}mergeCell"):
+            if element.tag == f"{S}row":
+                row = integer(element.get("r"), row + 1)
+                sheet.add_row(row, self._row(element))
+            elif ends := _RANGE.fullmatch(element.get("ref", "")):
+                merges.append(Merge(int(ends[2]), _column(ends[1]), int(ends[4]) + 1, _column(ends[3]) + 1))
+            element.clear()
+        sheet.merge(merges)
+
+    def _row(self, row: Element) -> dict[int, str]:
+        texts = {}
+        column = 0
+        for cell in row:
+            address = cell.get("r")
+            column = _column(address.rstrip("0123456789")) if address else column + 1
+            if len(cell):
+                texts[column] = self._text(cell)
+        return texts
+
+    def _text(self, cell: Element) -> str:
+        content = cell[-1] if len(cell) == 1 else next(cell.iterchildren(_VALUE, _INLINE_TEXT), cell[0])
+        if content.tag == _INLINE_TEXT:
+            return _rich_text(content)
+        value, kind = content.text, cell.get("t")
+        if not value or content.tag != _VALUE:
+            # A program that writes formulas does not work them out. Only Excel would know the value.
+            formula = cell.findtext(_FORMULA)
+            return f"={formula}" if formula and kind != "str" else ""
+        try:
+            if kind is None or kind == "n":
+                return self._formatters.get(cell.get("s"), shown)(float(value))
+            if kind == "s":
+                return self._strings[int(value)]
+        except IndexError:
+            raise damaged("xlsx", "a cell refers to a text that is missing") from None
+        except ValueError:
+            return value
+        if kind == "d":
+            return value.removesuffix("Z").removesuffix("T00:00:00").replace("T", " ")
+        return shown(value in ("1", "true")) if kind == "b" else _unescaped(value)
+
+
+def _shared_strings(archive: Archive, name: str) -> Iterator[str]:
+    for item in archive.elements(name, f"{S}si"):
+        yield _rich_text(item)
+        item.clear()
+
+
+def _rich_text(item: Element) -> str:
+    """Without the phonetic guides of Japanese text."""
+    parts = (part.text if part.tag == _TEXT else part.findtext(_TEXT) for part in item.iterchildren(_TEXT, _RUN))
+    return _unescaped("".join(filter(None, parts)))
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text) if "_x" in text else text
+
+
+def _formatters(styles: Element, from_1904: bool) -> dict[str | None, Formatter]:
+    custom = styles.iterfind(f"{S}numFmts/{S}numFmt")
+    codes = BUILT_IN_FORMATS | {integer(each.get("numFmtId")): each.get("formatCode", "") for each in custom}
+    by_id = {number: formatter(code, from_1904) for number, code in codes.items()}
+    cell_styles = enumerate(styles.iterfind(f"{S}cellXfs/{S}xf"))
+    return {str(place): by_id.get(integer(style.get("numFmtId")), shown) for place, style in cell_styles}
+
+
+@lru_cache(maxsize=1024)
+def _column(letters: str) -> int:
+    number = 0
+    for letter in letters.upper()[:3]:
+        number = number * 26 + ord(letter) - ord("A") + 1
+    return number
