@@ -6,7 +6,7 @@ from chunkmill.document import Document
 from chunkmill.errors import DocumentError, LimitError
 from chunkmill.extract.engines import load_engine
 from chunkmill.extract.engines.layout import PageLayout
-from chunkmill.extract.pdf.assembly import write_pages
+from chunkmill.extract.pdf.assembly import document_of
 from chunkmill.extract.pdf.backends import pin_ocr
 from chunkmill.settings import Settings
 
@@ -41,7 +41,7 @@ def read_pages(data: bytes, numbers: range, settings: Settings, on_page: OnPage 
 
 def assemble(pages: Iterable[PageLayout], format: str, settings: Settings) -> Document:
     """One document from pages in any order, which are left as they are."""
-    return write_pages(sorted(pages, key=lambda page: page.number), format, settings)
+    return document_of(sorted(pages, key=lambda page: page.number), format, settings)
 
 
 def extract_paged(data: bytes, format: str, settings: Settings, on_page: OnPage | None = None) -> Document:

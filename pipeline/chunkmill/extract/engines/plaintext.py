@@ -1,15 +1,18 @@
-"""PDFium's text, page by page."""
+"""PDFium's text, page by page, with no layout."""
 
 from collections.abc import Iterator
 
 from chunkmill.extract.engines.layout import Element, PageLayout
-from chunkmill.extract.pdf.files import open_page, open_pdf
+from chunkmill.extract.pdf.analysis.runs import runs_of
+from chunkmill.extract.pdf.reader import TextPage, read_layouts
+from chunkmill.extract.pdf.sheet import Sheet
 from chunkmill.settings import Settings
 
 
 def read_pages(data: bytes, numbers: range, settings: Settings) -> Iterator[PageLayout]:
-    with open_pdf(data) as pdf:
-        for number in numbers:
-            with open_page(pdf, number) as page:
-                text, size = page.get_textpage().get_text_range(), page.get_size()
-            yield PageLayout(number, size[0], size[1], [Element("paragraph", text)])
+    return read_layouts(data, numbers, settings, TextPage.plain_layout, lambda sheet, _: _as_lines(sheet))
+
+
+def _as_lines(sheet: Sheet) -> PageLayout:
+    text = "\n".join(run.text for run in runs_of(sheet.words, gap=float("inf")))
+    return PageLayout(sheet.number, *sheet.shown_size, [Element("paragraph", text)] if text else [])

@@ -3,7 +3,11 @@
 import shutil
 from importlib.util import find_spec
 
+from chunkmill.errors import missing_extra
 from chunkmill.settings import Settings
+
+INSTALL_TESSERACT = "install Tesseract (apt install tesseract-ocr, or brew install tesseract)"
+INSTALL_OCR = f"{INSTALL_TESSERACT}, or use RapidOCR. {missing_extra('RapidOCR', 'ocr')}"
 
 
 def pin_ocr(settings: Settings) -> Settings:
@@ -11,13 +15,18 @@ def pin_ocr(settings: Settings) -> Settings:
 
     It stays `auto` when nothing is: a scan then fails with a message that says what to install.
     """
-    if settings.ocr == "auto" and (backend := installed_backend(settings)):
+    if settings.ocr == "auto" and (backend := backend_for(settings)):
         return settings.replace(ocr=backend)
     return settings
 
 
-def installed_backend(settings: Settings) -> str | None:
-    """Tesseract is several times faster, so it comes first, unless `deepdoc` was chosen for its models."""
-    present = {"tesseract": shutil.which("tesseract"), "rapidocr": find_spec("rapidocr") and find_spec("onnxruntime")}
+def backend_for(settings: Settings) -> str | None:
+    """Under `auto` Tesseract comes first, being several times faster, unless `deepdoc` was chosen for its models."""
+    if settings.ocr != "auto":
+        return None if settings.ocr == "off" else settings.ocr
     order = ("rapidocr", "tesseract") if settings.engine == "deepdoc" else ("tesseract", "rapidocr")
-    return next((name for name in order if present[name]), None)
+    return next(filter(_is_installed, order), None)
+
+
+def _is_installed(backend: str) -> bool:
+    return bool(shutil.which(backend) if backend == "tesseract" else find_spec(backend) and find_spec("onnxruntime"))

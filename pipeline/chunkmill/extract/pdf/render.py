@@ -71,3 +71,16 @@ def _on_white(picture: Image.Image) -> Image.Image:
 
 def _largest_scale(width: float, height: float) -> float:
     return min(math.sqrt(MAX_PIXELS / (width * height)), MAX_SIDE / max(width, height))
+
+
+def scan_dpi(page: pdfium.PdfPage) -> float:
+    """The resolution of the scan that fills a page, up to 300. More pixels than it has would only cost time."""
+    width, height = page.get_size()
+    sizes = (picture.get_px_size() for picture in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
+    across, down = max(sizes, key=math.prod, default=(0, 0))
+    fills_page = (
+        across
+        and down
+        and math.isclose(max(across / down, down / across), max(width / height, height / width), rel_tol=0.05)
+    )
+    return min(300.0, 72 * max(across, down) / max(width, height)) if fills_page and max(across, down) > 1200 else 300.0

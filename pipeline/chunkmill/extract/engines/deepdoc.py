@@ -1,0 +1,33 @@
+"""A layout model looks at each page first, and guides the rules that `auto` uses alone."""
+
+from collections.abc import Iterator
+
+from chunkmill.extract.engines.layout import PageLayout
+from chunkmill.extract.pdf.analysis.page import layout_of
+from chunkmill.extract.pdf.models import layout_model
+from chunkmill.extract.pdf.reader import TextPage, read_layouts
+from chunkmill.extract.pdf.render import PageImage, render
+from chunkmill.extract.pdf.sheet import Sheet, Zone
+from chunkmill.settings import Settings
+
+_DPI = 100  # The model looks at 608 by 800 pixels.
+
+
+def read_pages(data: bytes, numbers: range, settings: Settings) -> Iterator[PageLayout]:
+    model = layout_model(settings.model_folder)
+
+    def guided(sheet: Sheet, page: PageImage) -> PageLayout:
+        picture = page.image.rotate(
+            90 * sheet.quarters + sheet.skew, expand=not sheet.skew or bool(sheet.quarters), fillcolor="white"
+        )
+        found, points = model(picture), sheet.width / picture.width
+        zones = [
+            Zone(*(float(edge) * points for edge in box), label.lower())  # type: ignore[call-arg,arg-type]
+            for box, label in zip(found.boxes, found.class_names, strict=True)
+        ]
+        return layout_of(sheet, zones)
+
+    def from_text(page: TextPage) -> PageLayout:
+        return page.checked(guided(page.sheet(), render(page.page, page.number, settings, _DPI)))
+
+    return read_layouts(data, numbers, settings, from_text, guided)

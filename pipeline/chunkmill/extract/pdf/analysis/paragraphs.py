@@ -1,0 +1,167 @@
+"""The lines of one column into paragraphs, list items, captions and listings."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from chunkmill.extract.engines.layout import Element
+from chunkmill.extract.pdf.analysis.runs import Line
+from chunkmill.extract.pdf.patterns import CAPTION, LEADER, MARKER, ends_sentence, is_right_to_left, joined
+from chunkmill.extract.pdf.sheet import SOFT_HYPHEN, Rect, Sheet
+
+
+def paragraphs_of(lines: list[Line], sheet: Sheet, has_listings: bool) -> Iterator[Element]:
+    """`has_listings` is false on a page that is typewritten throughout."""
+    if not lines:
+        return
+    column = _Column(lines, sheet.recognised, has_listings)
+    start = 0
+    indents: list[float] = []
+    for end in range(1, len(lines) + 1):
+        if end == len(lines) or column.breaks_before(end, start):
+            element = column.element(start, end, sheet)
+            if element.kind == "item":
+                left = column.lefts[start]
+                indents = [*(indent for indent in indents if indent < left - element.font_size), left]
+                element.level = len(indents) - 1
+            else:
+                indents = []
+            yield element
+            start = end
+
+
+class _Column:
+    def __init__(self, lines: list[Line], recognised: bool, has_listings: bool) -> None:
+        self.lines = lines
+        self.texts = [line.text for line in lines]
+        self.size_slack = 0.25 if recognised else 0.07
+        mirrored = is_right_to_left(max(self.texts, key=len))
+        self.lefts = [-line.right if mirrored else line.left for line in lines]
+        self.rights = [-line.left if mirrored else line.right for line in lines]
+        self.bold = [line.main.font.bold and _is_bold(line) for line in lines]
+        self.code = [
+            has_listings and line.main.font.monospaced and all(w.font.monospaced for w in line.words) for line in lines
+        ]
+        self.pitches = [
+            (below.main.bottom - above.main.bottom) / below.main.font.size for above, below in pairwise(lines)
+        ]
+        wrapped = sorted(
+            [
+                pitch
+                for pitch, text in zip(self.pitches, self.texts[1:], strict=True)
+                if text[0].islower() and pitch > 0.9
+            ]
+        )
+        usual = wrapped if len(wrapped) > 1 else sorted([pitch for pitch in self.pitches if 0.9 < pitch < 2])
+        self.pitch = min(usual[len(usual) // 3], 2.6) if len(usual) > 1 else 1.3
+
+    def breaks_before(self, index: int, start: int) -> bool:
+        """Whether the line opens a new block, when the present one opened at `start`."""
+        above, text, before = index - 1, self.texts[index], self.texts[index - 1]
+        em, em_above, pitch = self.lines[index].main.font.size, self.lines[above].main.font.size, self.pitches[above]
+        if self.code[index] and self.code[start]:
+            return pitch > 3.2
+        goes_on = before[-1] == SOFT_HYPHEN or (text[0].islower() and before[-1] not in ".:")
+        if pitch > self.pitch * (1.5 if goes_on else 1.18) + 0.05:
+            return True
+        if abs(em - em_above) > em * (0.25 if goes_on else self.size_slack) and pitch > 0.9:
+            return True
+        is_short = self._is_short(index)
+        if marker := MARKER.match(text):
+            is_bullet = marker["bullet"] and marker["bullet"] not in "-–—"
+            if (
+                is_bullet
+                or is_short
+                or before[-1] in ".:;"
+                or (MARKER.match(self.texts[start]) and self.lefts[index] < self.lefts[start] + 0.5 * em)
+            ):
+                return True
+        if self.code[index] != self.code[start] and (is_short or self.code[start]):
+            return True
+        if goes_on:
+            return self.bold[above] and not self.bold[index] and is_short
+        if is_short or (LEADER.search(before) and before[-1].isalnum()):
+            return True
+        if self.bold[index] != self.bold[above] and (self.bold[start] if self.bold[above] else ends_sentence(before)):
+            return True
+        return self._is_set_off(index, start, em)
+
+    def _is_short(self, index: int) -> bool:
+        """Whether the line's first word would have fitted on the line above."""
+        above, line = index - 1, self.lines[index]
+        margin = max(self.rights[max(0, index - 3) : index + 2])
+        room = margin - self.rights[above]
+        em = line.main.font.size
+        if room < 1.5 * em:
+            return (
+                margin - self.lefts[above] < 14 * em
+                and max(self.rights) - margin > 14 * em
+                and em <= self.lines[-1].main.font.size
+            )
+        word = line.runs[0].words[0]
+        is_centred = abs(self.lefts[above] - self.lefts[index] - (self.rights[index] - self.rights[above])) < 0.5 * em
+        if is_centred and self.bold[above] and self.bold[index]:
+            return False
+        return room > (word.right - word.left if word.text.isascii() else min(word.width, 6 * em)) + (
+            em if ends_sentence(self.texts[above]) else 3 * em
+        )
+
+    def _is_set_off(self, index: int, start: int, em: float) -> bool:
+        """A first line is indented, or hangs out to the left of the others."""
+        shift = self.lefts[index] - self.lefts[index - 1]
+        if abs(shift) < 0.6 * em:
+            return (
+                bool(CAPTION.match(self.texts[index]))
+                and ends_sentence(self.texts[index - 1])
+                and self.lines[index].words[0].font.bold
+            )
+        if index - start > 1:
+            return shift < 0 or ends_sentence(self.texts[index - 1]) or shift < 4 * em
+        next_is_back = index + 1 < len(self.lines) and self.lefts[index + 1] < self.lefts[index] - 0.6 * em
+        return (
+            shift > 0
+            and next_is_back
+            and ends_sentence(self.texts[start])
+            and self.rights[index] >= self.rights[start] - em
+        )
+
+    def element(self, start: int, end: int, sheet: Sheet) -> Element:
+        lines = self.lines[start:end]
+        area = Rect(
+            min([line.left for line in lines]),
+            lines[0].main.top,
+            max([line.right for line in lines]),
+            lines[-1].main.bottom,
+        )
+        size = max(lines, key=lambda line: line.right - line.left).main.font.size
+        element = Element(
+            "paragraph", joined(self.texts[start:end]), sheet.box(area), font_size=size, bold=all(self.bold[start:end])
+        )
+        if all(self.code[start:end]) and len(lines) > 1:
+            element.kind, element.text = "code", "\n".join(_spaced(line, area.left) for line in lines)
+        elif CAPTION.match(element.text):
+            element.kind = "caption"
+        elif (
+            (marker := MARKER.match(element.text))
+            and marker.end() < len(element.text)
+            and not _is_initial(marker[0], element)
+        ):
+            element.kind, element.marker, element.text = "item", marker["counter"] or "-", element.text[marker.end() :]
+        return element
+
+
+def _is_bold(line: Line) -> bool:
+    return all(word.font.bold or not word.text[0].isalpha() or len(word.text) < 3 for word in line.words)
+
+
+def _is_initial(marker: str, element: Element) -> bool:
+    """As in "J. Smith"."""
+    return marker[0].isupper() and marker[1] == "." and marker[0] > "F" and marker[0] not in "IVX" and not element.bold
+
+
+def _spaced(line: Line, margin: float) -> str:
+    """A line of a listing with its indentation and alignment."""
+    text = ""
+    step = line.main.words[0].width / len(line.main.words[0].text) or 1
+    for run in line.runs:
+        text = (text + " " if text else "").ljust(min(round((run.left - margin) / step), 200)) + run.text
+    return text.replace(SOFT_HYPHEN, "-")

@@ -1,0 +1,162 @@
+"""Finds tables: in grids of rules, and among the lines of a column whose gaps line up."""
+
+import re
+from collections.abc import Iterator
+
+from chunkmill.extract.pdf.analysis.cells import Table, table_of
+from chunkmill.extract.pdf.analysis.grids import rules_in
+from chunkmill.extract.pdf.analysis.runs import Line, Run, lines_of
+from chunkmill.extract.pdf.patterns import CAPTION, LEADER, MARKER, NUMBER
+from chunkmill.extract.pdf.sheet import Drawings, Rect, around
+
+_FORMULA = re.compile("[=⇒⇔→↦∈∀∃⊆⊂∪∩∑∫∂≡∘◦]")
+
+
+def table_in(area: Rect, runs: list[Run], drawings: Drawings) -> tuple[Table, list[Run]] | None:
+    """The table that fills a grid or another likely area, and its runs. A title or note inside the frame stays out."""
+    lines = lines_of(run for run in runs if area.holds(run))
+    rules = rules_in(area, drawings)
+    lines = _without_title_and_notes(lines, area, rules)
+    if len(lines) < 2:
+        return None
+    inside = sorted((run for line in lines for run in line.runs), key=lambda run: run.order)
+    table = table_of([word for run in inside for word in run.words], rules)
+    filled = [len(row.cells) for row in table.rows]
+    tallest = max(len(cell) for row in table.rows for cell in row.cells.values())
+    if sum(count > 1 for count in filled) < 2 or sum(filled) < 0.25 * len(filled) * len(table.columns):
+        return None
+    return None if tallest > 25 and len(filled) < 4 else (table, inside)
+
+
+def _without_title_and_notes(lines: list[Line], area: Rect, rules: Drawings) -> list[Line]:
+    walls = [rule for rule in rules.verticals if area.left + 8 < rule.left < area.right - 8]
+    parted = [
+        index
+        for index, line in enumerate(lines)
+        if (len(line.runs) > 1 and not CAPTION.match(line.text) and not _is_item(line))
+        or any(wall.top < line.main.bottom - 2 < wall.bottom for wall in walls)
+    ]
+    if not parted:
+        return []
+    head, tail = lines[: parted[0]], lines[parted[-1] + 1 :]
+    first = parted[0] if any(line.main.is_prose or CAPTION.match(line.text) for line in head) else 0
+    return lines[first : parted[-1] + 1 if any(line.main.is_prose for line in tail) else None]
+
+
+def aligned_tables(lines: list[Line], drawings: Drawings) -> Iterator[tuple[int, int, Table]]:
+    """Each table among a column's lines, with its first line and the one after its last."""
+    done = 0
+    for start, line in enumerate(lines):
+        if start < done or len(line.runs) < 2 or not _is_row(line):
+            continue
+        floor, (done, count) = done, _extent(lines, start)
+        if count < 2:
+            continue
+        first, end = _with_edges(lines, floor, start, done, drawings)
+        runs = [run for line in lines[first:end] for run in line.runs]
+        area = around(runs)
+        rules = rules_in(
+            Rect(area.left, area.top - line.main.height, area.right, area.bottom + line.main.height), drawings
+        )
+        is_ruled = sum(rule.width > 0.8 * area.width for rule in rules.horizontals) >= 2
+        if (count >= 3 or is_ruled) and not _is_other_than_table(lines[first:end], runs, is_ruled):
+            table = table_of([word for run in runs for word in run.words], Drawings(rules.horizontals))
+            if _is_convincing(table, len(runs), is_ruled):
+                done = end
+                yield first, end, table
+
+
+def _is_item(line: Line) -> bool:
+    return len(line.runs) == 2 and bool(MARKER.fullmatch(line.runs[0].text))
+
+
+def _is_row(line: Line) -> bool:
+    return len(line.runs) > 1 and not _is_item(line) and not CAPTION.match(line.runs[0].text)
+
+
+def _extent(lines: list[Line], start: int) -> tuple[int, int]:
+    """The line after the last that has several cells, and how many have. Wrapped cells and subheadings lie between."""
+    last, count = start, 1
+    for index in range(start + 1, len(lines)):
+        line, row = lines[index], lines[last]
+        em = line.main.font.size
+        if (
+            line.main.top - lines[index - 1].main.bottom > 2.2 * em
+            or index - last > 6
+            or CAPTION.match(line.runs[0].text)
+        ):
+            break
+        if _is_row(line):
+            if _clashes(row, line) and _clashes(line, row):
+                break
+            last, count = index, count + 1
+        elif (
+            line.main.is_prose
+            and line.left < row.runs[0].right
+            and line.right > (row.runs[1].right + row.runs[-1].left) / 2
+        ):
+            break
+    return last + 1, count
+
+
+def _clashes(line: Line, other: Line) -> bool:
+    """Whether the other line's text covers most of this one's gaps."""
+    gaps = [(before.right, after.left) for before, after in zip(line.runs, line.runs[1:], strict=False)]
+    return 2 * sum(any(run.left <= left and right <= run.right for run in other.runs) for left, right in gaps) > len(
+        gaps
+    )
+
+
+def _with_edges(lines: list[Line], floor: int, first: int, end: int, drawings: Drawings) -> tuple[int, int]:
+    """Takes in single cells just above and below: a heading over some columns, or the end of a wrapped cell."""
+    top_row, bottom_row = lines[first], lines[end - 1]
+    while first > floor and _hangs_on(lines[first - 1], lines[first], top_row, drawings):
+        first -= 1
+    while end < len(lines) and _hangs_on(lines[end], lines[end - 1], bottom_row, drawings):
+        end += 1
+    return first, end
+
+
+def _hangs_on(line: Line, neighbour: Line, row: Line, drawings: Drawings) -> bool:
+    upper, lower = sorted((line.main, neighbour.main), key=lambda run: run.top)
+    em, gap = row.main.font.size, lower.top - upper.bottom
+    if gap > 0.9 * em or abs(line.main.font.size - em) > 0.15 * em or CAPTION.match(line.text):
+        return False
+    if any(
+        upper.top < rule.top < lower.top + 2 and rule.left < row.runs[0].right and rule.right > row.runs[-1].left
+        for rule in drawings.horizontals
+    ):
+        return False
+    if line.main is upper:
+        return line.left > row.runs[0].right and not (line.main.is_prose and len(row.runs) < 3)
+    covered = sum(run.left < line.right and line.left < run.right for run in row.runs)
+    return gap < 0.4 * em and covered == 1 and (line.left > row.runs[0].right or line.text[0].islower())
+
+
+def _is_other_than_table(lines: list[Line], runs: list[Run], is_ruled: bool) -> bool:
+    """Formulas, a table of contents and a program's listing have aligned gaps too."""
+    if is_ruled:
+        return False
+    if 3 * sum(bool(_FORMULA.search(line.text)) for line in lines) >= len(lines):
+        return True
+    if 2 * sum(len(line.runs) < 4 and bool(LEADER.search(line.text)) for line in lines) >= len(lines):
+        return True
+    return all(run.font.monospaced for run in runs) and 3 * sum(bool(NUMBER.fullmatch(run.text)) for run in runs) < len(
+        runs
+    )
+
+
+def _is_convincing(table: Table, run_count: int, is_ruled: bool) -> bool:
+    full = [row for row in table.rows if len(row.cells) > 1]
+    if len(full) < (2 if is_ruled else 3) or table.straddling > 0.2 * run_count:
+        return False
+    if sum(len(row.cells) for row in table.rows) < 0.4 * len(table.rows) * len(table.columns):
+        return False
+    if is_ruled:
+        return True
+    if 2 * len(full) < len(table.rows):
+        return False
+    # Numbered notes, references and headings are two columns to the eye.
+    labels = [row.text(table.columns[0]) for row in full]
+    is_numbered = all((len(label) < 7 and not label.isalpha()) or len(label) < 2 for label in labels)
+    return len(table.columns) > 2 or not is_numbered or all(row.numbers() for row in full[1:])

@@ -1,0 +1,167 @@
+"""Running headers, footers and page numbers: what repeats in the margins, and what looks the part on a single page."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from chunkmill.document import Box
+from chunkmill.extract.engines.layout import Element, PageLayout
+from chunkmill.extract.pdf.patterns import ends_sentence
+
+Side = Literal["header", "footer"]
+
+_NUMERAL = r"(?:\d{1,5}|(?=[ivxl])l?x{0,3}(?:ix|iv|v?i{0,3}))"
+_PAGE_NUMBER = re.compile(
+    rf"[-–—\[(|\s]*(?:(?:page|p\.|seite|página|pagina)\s*)?(?:[A-Z]{{1,2}}-)?{_NUMERAL}(?:\s*(?:of|/|von|de|sur|-)\s*\d+)?[-–—\])|\s]*",
+    re.I,
+)
+_IMPRINT = re.compile(
+    r"©|copyright|all rights reserved|download(?:ed| date)|\bdoi\b|\bissn\b|\bvol(?:\.|ume) ?\d|\bpage \d+ of\b|^www\.\S+$",
+    re.I,
+)
+_KINDS = ("paragraph", "item", "heading", "caption", "code")
+
+
+@dataclass(slots=True)
+class _Candidate:
+    """An element with nothing but other candidates between it and the page's edge."""
+
+    element: Element
+    page: PageLayout
+    side: Side
+    offset: float  # From the edge to its near side, in points.
+    depth: float  # From the edge to its far side, as a share of the page's height.
+    clearance: float  # White space between its row and the next, in lines.
+    outer: list[Element]
+
+    @property
+    def wording(self) -> tuple[Side, str]:
+        return self.side, re.sub(r"[\W\d]+", "", self.element.text.lower())
+
+
+def mark_furniture(pages: list[PageLayout], body_size: float) -> None:
+    candidates = [c for page in pages for side in ("header", "footer") for c in _candidates(page, side)]
+    repeated = _repeated(candidates, len(pages), body_size)
+    places = {(c.side, round(c.offset) + near, c.element.font_size) for c in repeated for near in (-1, 0, 1)}
+    known = {id(candidate) for candidate in repeated}
+    kinds = [(element, element.kind) for page in pages for element in page.elements]
+    for candidate in candidates:
+        if all(element.kind == candidate.side for element in candidate.outer) and (
+            id(candidate) in known
+            or (
+                candidate.clearance > 0.8
+                and (candidate.side, round(candidate.offset), candidate.element.font_size) in places
+            )
+            or _looks_the_part(candidate, body_size, len(pages) < 3 or candidate.page is pages[0])
+        ):
+            candidate.element.kind = candidate.side
+    if all(element.kind in ("header", "footer") for element, _ in kinds):  # Then this is all that the document says.
+        for element, _ in kinds:
+            element.kind = "paragraph"
+
+
+def _candidates(page: PageLayout, side: Side) -> Iterator[_Candidate]:
+    """The elements of the three rows nearest the edge, outermost first."""
+
+    def span(box: Box) -> tuple[float, float]:
+        return (box.top, box.bottom) if side == "header" else (page.height - box.bottom, page.height - box.top)
+
+    placed = sorted(
+        [
+            (span(e.box), e)
+            for e in page.elements
+            if e.box and page.height and e.kind not in ("header", "footer", "figure")
+        ],
+        key=lambda entry: entry[0],
+    )
+    outer: list[Element] = []
+    for _ in range(3):
+        if not placed:
+            return
+        row = [entry for entry in placed if entry[0][0] < placed[0][0][1] - 1] or placed[:1]
+        placed = placed[len(row) :]
+        inner = max(far for (_, far), _ in row)
+        for (near, far), element in row:
+            line = element.font_size or 10
+            if element.kind not in _KINDS or far - near > 4.5 * line or len(element.text) > 400:
+                return
+            clearance = ((placed[0][0][0] if placed else page.height) - inner) / line
+            yield _Candidate(element, page, side, near, far / page.height, clearance, outer)
+        outer = [*outer, *(element for _, element in row)]
+
+
+def _repeated(candidates: list[_Candidate], page_count: int, body_size: float) -> list[_Candidate]:
+    """Those with the same words, numbers aside, in the same place on nearby pages."""
+    groups = defaultdict(list)
+    for candidate in candidates:
+        if candidate.depth < 0.2 and candidate.element.kind != "caption":
+            groups[candidate.wording].append(candidate)
+    repeated = []
+    for group in groups.values():
+        for index, candidate in enumerate(group):
+            twins = [
+                other
+                for other in group[max(0, index - 4) : index + 5]
+                if 0 < abs(other.page.number - candidate.page.number) <= 4 and abs(other.offset - candidate.offset) < 5
+            ]
+            if twins and _is_running(candidate, twins, page_count, body_size):
+                repeated.append(candidate)
+    return repeated
+
+
+def _is_running(candidate: _Candidate, twins: list[_Candidate], page_count: int, body_size: float) -> bool:
+    """Titles repeat too, as on slides or in "Chapter 2", and so do the sentences of a form letter."""
+    element = candidate.element
+    is_same = any(twin.element.text == element.text for twin in twins)
+    if element.kind == "heading" or element.font_size > 1.15 * body_size:
+        return is_same and candidate.depth < 0.09 and len(twins) >= 2
+    if _PAGE_NUMBER.fullmatch(element.text):
+        return True
+    if candidate.depth < 0.095:
+        return candidate.clearance > 0.3 or is_same
+    is_small = element.font_size < 0.95 * body_size
+    is_plain = not ends_sentence(element.text) and not element.bold and candidate.clearance > 1.2
+    return (
+        (is_small or is_plain)
+        and candidate.clearance > 0.5
+        and len(twins) >= min(2, page_count - 1)
+        and element.kind != "item"
+    )
+
+
+def _looks_the_part(candidate: _Candidate, body_size: float, is_alone: bool) -> bool:
+    """`is_alone` when no other page can bear it out: a short document's, or a first page, which has a design of its own."""
+    element, text = candidate.element, candidate.element.text
+    if _PAGE_NUMBER.fullmatch(text):
+        is_last = (
+            candidate.side == "footer"
+            and not candidate.outer
+            and candidate.clearance > 1
+            and len(candidate.page.elements) > 3
+        )
+        return (
+            (candidate.depth < 0.15 or is_last)
+            and element.font_size <= 1.5 * body_size
+            and not re.fullmatch(r"(19|20)\d\d", text)
+        )
+    if element.kind != "paragraph" or not body_size or element.font_size > 1.1 * body_size:
+        return False
+    if _IMPRINT.search(text):
+        return candidate.depth < 0.11 and candidate.clearance > 0.3 and len(text) < 200
+    if not is_alone or len(text) > 150 or (ends_sentence(text) and text[0].islower()):
+        return False
+    is_small = element.font_size < 0.95 * body_size
+    is_numbered = bool(re.search(r"^\d{1,4} \D|\D \d{1,4}$", text))
+    if candidate.side == "footer":
+        is_note = bool(re.match(r"[\d*†‡]", text)) and ends_sentence(text)
+        return (
+            candidate.depth < 0.085
+            and candidate.clearance > 1
+            and not is_note
+            and (is_small or not ends_sentence(text))
+        )
+    if candidate.depth < 0.075 and (is_small or is_numbered):
+        return candidate.clearance > 0.4
+    return candidate.depth < 0.13 and candidate.clearance > 1.2 and is_small and is_numbered

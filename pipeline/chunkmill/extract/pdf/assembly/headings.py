@@ -1,0 +1,125 @@
+"""Headings and their levels: from the bookmarks first, then from size, weight and numbering."""
+
+import re
+import unicodedata
+
+from chunkmill.extract.engines.layout import Element, PageLayout
+from chunkmill.extract.pdf.assembly.footnotes import written
+from chunkmill.extract.pdf.patterns import LEADER, ends_sentence
+
+_NUMBERING = re.compile(r"(?:(?:\d{1,2}|[A-Z])(?:\.\d{1,2})+\.?|\d{1,2}\.?|[A-Z]\.|[IVX]+\.)\s+(?=[^\W\d])")
+_LABEL = re.compile(r"(?:[^\W\d]+\s+)?(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*[.:]?(?:\s+|$)")  # "2.1", or "Chapter 2:".
+_FORMULA = re.compile(r"[=<>@∈⊆→⇒∀∃{}]|://")
+
+Prominence = tuple[float, bool, int, bool]
+
+
+def mark_headings(pages: list[PageLayout], body_size: float) -> None:
+    bookmarked = sum(_mark_bookmarked(page) for page in pages)
+    has_outline = bookmarked >= max(3, len(pages) / 20)
+    elements = [e for page in pages for e in page.elements if e.kind not in ("header", "footer", "footnote")]
+    if body_size:
+        _mark_by_style(elements, body_size, has_outline)
+    _set_levels([element for element in elements if element.kind == "heading"])
+
+
+def _promote(element: Element, level: int = 0) -> None:
+    element.text, element.kind, element.level = written(element), "heading", level
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).lower())
+
+
+def _unlabelled(text: str) -> str:
+    return _letters(text[label.end() :] if (label := _LABEL.match(text)) else text)
+
+
+def _mark_bookmarked(page: PageLayout) -> int:
+    """Makes a heading of the most prominent element that says what each bookmark says, and counts them."""
+    if not page.bookmarks:
+        return 0
+    short = [e for e in page.elements if e.kind in ("paragraph", "item", "heading") and e.box and len(e.text) < 300]
+    free = [(element, {_letters(written(element)), _unlabelled(written(element))} - {""}) for element in short]
+    count = 0
+    for level, title in page.bookmarks:
+        names = {_letters(title), _unlabelled(title)}
+        if matching := [entry for entry in free if entry[1] & names]:
+            best = max(matching, key=lambda entry: (len(entry[1] & names), entry[0].font_size, entry[0].bold))
+            free.remove(best)
+            _promote(best[0], level)
+            count += 1
+    return count
+
+
+def _mark_by_style(elements: list[Element], body_size: float, has_outline: bool) -> None:
+    """Goes backwards, because a heading must head something."""
+    is_body_bold = 2 * sum(len(e.text) for e in elements if e.bold) > sum(len(e.text) for e in elements) > 1000
+    likely = [_stands_out(element, body_size, not has_outline and not is_body_bold) for element in elements]
+    front = next((n for n, element in enumerate(elements) if len(element.text) > 200 and not likely[n]), 0)
+    title = max(range(min(front, 12)), key=lambda n: elements[n].font_size * likely[n], default=-1)
+    for index in range(len(elements) - 2, -1, -1):
+        element, following = elements[index], elements[index + 1]
+        if not likely[index]:
+            continue
+        is_numbered = bool(_NUMBERING.match(written(element)))
+        is_large = element.font_size > 1.12 * body_size
+        if likely[index + 1] and _prominence(following) >= _prominence(element):  # One of a row of names or entries.
+            heads_something = is_large and following.kind == "heading" and (is_numbered or index == title)
+        elif (is_large and not title < index < front) or (is_numbered and element.bold):
+            heads_something = True
+        else:  # Under the title, names and addresses stand out as much as headings do.
+            heads_something = following.kind != "paragraph" or _is_body(following)
+        if heads_something:
+            _promote(element)
+
+
+def _is_body(element: Element) -> bool:
+    return len(element.text) > 150 or (ends_sentence(element.text) and " " in element.text)
+
+
+def _stands_out(element: Element, body_size: float, bold_is_enough: bool) -> bool:
+    if element.kind not in ("paragraph", "item") or len(element.text) > 200 or element.font_size < 0.88 * body_size:
+        return False
+    text, is_large = written(element), element.font_size > 1.12 * body_size
+    if (element.kind == "item" and element.marker == "-") or (not is_large and len(text) > 110):
+        return False
+    if not (is_large or element.bold or text.isupper() or text[0].isdigit()):
+        return False
+    letters = sum(map(str.isalpha, text))
+    if (
+        letters < max(2 if text >= "\u2e80" else 3, len(text) / 3)
+        or text[0].islower()
+        or text[-1] in ",;"
+        or LEADER.search(text)
+        or _FORMULA.search(text)
+    ):
+        return False
+    numbering = _NUMBERING.match(text)
+    if text[-1] in ".。" and not (numbering and element.bold and len(text) < 70):
+        return False
+    if is_large or (element.bold and numbering):
+        return True
+    if element.bold:
+        return bold_is_enough and text[-1] != ":"
+    is_subsection = bool(numbering and "." in numbering[0].rstrip(". ") and text[numbering.end()].isupper())
+    return (
+        bold_is_enough and len(text) < 70 and text[-1].isalpha() and (is_subsection or (text.isupper() and letters > 5))
+    )
+
+
+def _prominence(element: Element) -> Prominence:
+    text = written(element)
+    numbering = _NUMBERING.match(text)
+    depth = numbering[0].rstrip(". ").count(".") if numbering else 0
+    return round(element.font_size * 2) / 2, element.bold, -depth, text.isupper()
+
+
+def _set_levels(headings: list[Element]) -> None:
+    """One with no level goes under the nearest heading before it that is more prominent."""
+    open_sections: list[Element] = []
+    for heading in headings:
+        if not heading.level:
+            above = [section for section in open_sections if _prominence(section) > _prominence(heading)]
+            heading.level = above[-1].level + 1 if above else 1
+        open_sections = [*(section for section in open_sections if section.level < heading.level), heading]

@@ -1,0 +1,120 @@
+"""The rules, images and shapes drawn on a PDF page."""
+
+import ctypes
+from collections.abc import Iterable
+from itertools import pairwise
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from chunkmill.extract.pdf import native
+from chunkmill.extract.pdf.sheet import THIN, Drawings, Rect
+
+_MAX_SEGMENTS = 5000
+_MAX_DEPTH = 16
+
+Matrix = tuple[float, float, float, float, float, float]
+
+
+def drawings_of(page: pdfium.PdfPage, left: float, top: float, size: tuple[float, float], quarters: int) -> Drawings:
+    """On the page turned by `quarters`. Its top left corner is at `left`, `top` in the PDF's own space."""
+    matrix: Matrix = (1, 0, 0, -1, -left, top)
+    width, height = size
+    for _ in range(quarters):
+        matrix, width, height = _product(matrix, (0, 1, -1, 0, height, 0)), height, width
+    collector = _Collector()
+    handle = page.raw
+    collector.visit((native.page_object(handle, n) for n in range(raw.FPDFPage_CountObjects(handle))), matrix)
+    return collector.found
+
+
+class _Collector:
+    def __init__(self) -> None:
+        self.found = Drawings()
+        self._numbers, self._references = native.floats(6)
+        self._filled, self._stroked = ctypes.c_int(), ctypes.c_int()
+
+    def visit(self, objects: Iterable[native.Handle], matrix: Matrix, depth: int = 0) -> None:
+        object_type, text = native.object_type, raw.FPDF_PAGEOBJ_TEXT
+        for drawn in objects:
+            kind = object_type(drawn)
+            if kind == text:
+                continue
+            if kind == raw.FPDF_PAGEOBJ_PATH:
+                self._path(drawn, matrix)
+            elif kind == raw.FPDF_PAGEOBJ_IMAGE:
+                if not self._rule(bounds := self._bounds(drawn, matrix)):
+                    self.found.images.append(bounds)
+            elif kind == raw.FPDF_PAGEOBJ_FORM and depth < _MAX_DEPTH:
+                parts = [native.form_object(drawn, ctypes.c_ulong(n)) for n in range(native.form_object_count(drawn))]
+                self.visit(parts, self._own_matrix(drawn, matrix), depth + 1)
+
+    def _path(self, path: native.Handle, matrix: Matrix) -> None:
+        bounds = self._bounds(path, matrix)
+        if self._rule(bounds):
+            return
+        pieces = self._straight_pieces(path, matrix)
+        if pieces is None:
+            self.found.shapes.append(bounds)
+            return
+        native.path_draw_mode(path, ctypes.byref(self._filled), ctypes.byref(self._stroked))
+        for points in pieces:
+            # Shading is no rule: word processors shade a cell line by line.
+            for part in pairwise(points) if self._stroked.value else [points]:
+                xs, ys = zip(*part, strict=True)
+                self._rule(Rect(min(xs), min(ys), max(xs), max(ys)))
+
+    def _straight_pieces(self, path: native.Handle, matrix: Matrix) -> list[list[tuple[float, float]]] | None:
+        """The corners of each part of a path, unless it has a curve or a slope."""
+        count = native.path_segment_count(path)
+        if count > _MAX_SEGMENTS or (
+            count > 1 and native.segment_type(native.path_segment(path, 1)) == raw.FPDF_SEGMENT_BEZIERTO
+        ):
+            return None
+        a, b, c, d, e, f = self._own_matrix(path, matrix)
+        numbers, (x_reference, y_reference, *_) = self._numbers, self._references
+        pieces: list[list[tuple[float, float]]] = []
+        for index in range(count):
+            segment = native.path_segment(path, index)
+            native.segment_point(segment, x_reference, y_reference)
+            x, y = a * numbers[0] + c * numbers[1] + e, b * numbers[0] + d * numbers[1] + f
+            kind = native.segment_type(segment)
+            if kind == raw.FPDF_SEGMENT_MOVETO or not pieces:
+                pieces.append([])
+            elif kind == raw.FPDF_SEGMENT_BEZIERTO or (
+                abs(x - pieces[-1][-1][0]) > 1 and abs(y - pieces[-1][-1][1]) > 1
+            ):
+                return None
+            pieces[-1].append((x, y))
+        return pieces
+
+    def _rule(self, rect: Rect) -> bool:
+        """Keeps the rectangle if it is a rule, and says whether it is thin. A dot is thin, but no rule."""
+        width, height = rect.right - rect.left, rect.bottom - rect.top
+        if height <= THIN < width:
+            rect.top = rect.bottom = rect.top + height / 2
+            self.found.horizontals.append(rect)
+        elif width <= THIN < height:
+            rect.left = rect.right = rect.left + width / 2
+            self.found.verticals.append(rect)
+        return width <= THIN or height <= THIN
+
+    def _bounds(self, drawn: native.Handle, matrix: Matrix) -> Rect:
+        references = self._references
+        native.object_bounds(drawn, references[0], references[1], references[2], references[3])
+        x0, y0, x1, y1 = self._numbers[:4]
+        a, b, c, d, e, f = matrix
+        x0, y0, x1, y1 = a * x0 + c * y1 + e, b * x0 + d * y1 + f, a * x1 + c * y0 + e, b * x1 + d * y0 + f
+        if x0 > x1:
+            x0, x1 = x1, x0
+        return Rect(x0, y0, x1, y1) if y0 <= y1 else Rect(x0, y1, x1, y0)
+
+    def _own_matrix(self, drawn: native.Handle, outer: Matrix) -> Matrix:
+        native.object_matrix(drawn, self._references[0])
+        return _product(self._numbers[:], outer)
+
+
+def _product(first: Matrix, then: Matrix) -> Matrix:
+    a, b, c, d, e, f = first
+    g, h, i, j, k, m = then
+    return a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + m

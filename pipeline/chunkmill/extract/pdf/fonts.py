@@ -1,0 +1,57 @@
+"""The font, direction and baseline of PDFium's text objects."""
+
+import ctypes
+import math
+import re
+from typing import Any
+
+from chunkmill.extract.pdf import native
+from chunkmill.extract.pdf.sheet import Font
+
+SLANTED = 4  # A direction beside the quarter turns 0 to 3.
+
+_BOLD = re.compile(
+    rb"bold|black|heavy|demi|-medi(?:ital)?$|[-,.]b[di]?$|bd(?:cn|it)?$|cmb\d|cm\w*bx|sf[bs]x|hei\b", re.I
+)
+_MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|typewriter|cmtt|sftt|nimbusmon|txtt", re.I)
+_FORCE_BOLD = 1 << 18
+
+
+class Fonts:
+    """For one page: PDFium may reuse a font's address once the page is closed."""
+
+    def __init__(self, text_page: Any) -> None:
+        self._text_page = text_page
+        self._matrix, (self._matrix_reference, *_) = native.floats(6)
+        self._size, (self._size_reference,) = native.floats(1)
+        self._known: dict[tuple[int | None, float, float, float, float, float], tuple[Font, int]] = {}
+
+    def of(self, text_object: native.Handle, index: int, extent: float) -> tuple[Font, int, float, float]:
+        """Font, anticlockwise quarter turns, and a point on the baseline. `extent` is the size of a letter's box."""
+        native.char_matrix(self._text_page, index, self._matrix_reference)
+        native.object_font_size(text_object, self._size_reference)
+        a, b, c, d, x, y = self._matrix[:]
+        face = native.object_font(text_object)
+        key = face.value, self._size[0], a, b, c, d
+        known = self._known.get(key)
+        if known is None:
+            known = self._known[key] = _described(face, *key[1:], extent)
+        return known[0], known[1], x, y
+
+
+def _described(
+    face: native.Handle, nominal: float, a: float, b: float, c: float, d: float, extent: float
+) -> tuple[Font, int]:
+    size = abs(nominal * (a * d - b * c)) / (math.hypot(a, b) or 1)
+    if not extent / 7 < size < extent * 8:  # A bitmap font has a scale of its own, so its nominal size means nothing.
+        size = extent * 1.3
+    name = ctypes.create_string_buffer(256)
+    native.font_name(face, name, ctypes.c_size_t(len(name)))
+    flags = max(native.font_flags(face), 0)
+    font = Font(
+        max(round(size, 1), 0.1),
+        bool(_BOLD.search(name.value) or flags & _FORCE_BOLD),
+        bool(_MONOSPACED.search(name.value)),
+    )
+    quarters = math.atan2(b * nominal, a * nominal) / (math.pi / 2)
+    return font, round(quarters) % 4 if abs(quarters - round(quarters)) < 0.12 else SLANTED

@@ -1,0 +1,45 @@
+"""The PDFium calls that are made for every word or shape, without ctypes' argument checks, which triple their cost.
+
+Pass only ints, `byref` results and handles that PDFium gave.
+"""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any
+
+from pypdfium2 import raw
+
+
+class Handle(ctypes.c_void_p):
+    """ctypes turns a plain `c_void_p` result into an int, which it would then pass on as 32 bits."""
+
+
+def _unchecked(function: Any, result: type = ctypes.c_int) -> Callable[..., Any]:
+    return ctypes.PYFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+
+
+def floats(count: int) -> tuple[Any, list[Any]]:
+    """An array for PDFium to fill, and a reference to each of its places."""
+    array = (ctypes.c_float * count)()
+    return array, [ctypes.byref(array, 4 * place) for place in range(count)]
+
+
+char_box = _unchecked(raw.FPDFText_GetLooseCharBox)
+char_code = _unchecked(raw.FPDFText_GetUnicode, ctypes.c_uint)
+char_matrix = _unchecked(raw.FPDFText_GetMatrix)
+char_object = _unchecked(raw.FPDFText_GetTextObject, Handle)
+object_bounds = _unchecked(raw.FPDFPageObj_GetBounds)
+object_font = _unchecked(raw.FPDFTextObj_GetFont, Handle)
+object_font_size = _unchecked(raw.FPDFTextObj_GetFontSize)
+object_matrix = _unchecked(raw.FPDFPageObj_GetMatrix)
+object_type = _unchecked(raw.FPDFPageObj_GetType)
+page_object = _unchecked(raw.FPDFPage_GetObject, Handle)
+form_object = _unchecked(raw.FPDFFormObj_GetObject, Handle)
+form_object_count = _unchecked(raw.FPDFFormObj_CountObjects)
+font_flags = _unchecked(raw.FPDFFont_GetFlags)
+font_name = _unchecked(raw.FPDFFont_GetBaseFontName)
+path_draw_mode = _unchecked(raw.FPDFPath_GetDrawMode)
+path_segment = _unchecked(raw.FPDFPath_GetPathSegment, Handle)
+path_segment_count = _unchecked(raw.FPDFPath_CountSegments)
+segment_point = _unchecked(raw.FPDFPathSegment_GetPoint)
+segment_type = _unchecked(raw.FPDFPathSegment_GetType)

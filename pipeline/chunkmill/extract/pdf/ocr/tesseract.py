@@ -1,0 +1,64 @@
+"""OCR by the Tesseract program."""
+
+import os
+import subprocess
+from typing import Any
+
+from lxml import etree
+from PIL import Image
+
+from chunkmill.errors import DocumentError, PassingError
+from chunkmill.extract.pdf.backends import INSTALL_TESSERACT
+from chunkmill.extract.pdf.ocr.reading import Reading, TextLine
+from chunkmill.settings import Settings
+
+
+def read(picture: Image.Image, points: float, settings: Settings) -> Reading:
+    page = etree.fromstring(_hocr(picture, settings), etree.XMLParser(resolve_entities=False, recover=True))
+    lines = (_line(span, points) for span in page.iterfind(".//{*}p/{*}span"))
+    return Reading(0.8, [line for line in lines if line])
+
+
+def _hocr(picture: Image.Image, settings: Settings) -> bytes:
+    command = ["tesseract", "stdin", "stdout", "-l", settings.ocr_languages, "-c", "tessedit_create_hocr=1"]
+    pixels = b"P5 %d %d 255\n" % picture.size + picture.tobytes()
+    try:
+        done = subprocess.run(command, input=pixels, capture_output=True, env=os.environ | {"OMP_THREAD_LIMIT": "1"})
+    except FileNotFoundError:
+        raise PassingError(f"ocr=tesseract, but this machine does not have it; {INSTALL_TESSERACT}") from None
+    complaint = done.stderr.decode(errors="replace")
+    if "Failed loading language" in complaint:  # With several languages it would go on without the missing one.
+        raise PassingError(
+            f"Tesseract lacks a language of ocr_languages={settings.ocr_languages}; "
+            "install it (apt install tesseract-ocr-deu for German), or see `tesseract --list-langs`"
+        )
+    if done.returncode:
+        raise DocumentError(
+            f"Tesseract failed on a page ({' '.join(complaint.split())[-200:]}); try --set ocr=rapidocr"
+        )
+    return done.stdout
+
+
+def _line(span: Any, points: float) -> TextLine | None:
+    words = [(text, _facts(word)) for word in span if (text := "".join(word.itertext()).strip())]
+    if not words:
+        return None
+    facts = _facts(span)
+    left, top, right, bottom = facts["bbox"]
+    slope, offset = facts.get("baseline", (0, 0))
+    return TextLine(
+        [(text, word["bbox"][0] * points, word["bbox"][2] * points) for text, word in words],
+        baseline=(bottom + offset + slope * (right - left) / 2) * points,
+        size=1.08
+        * facts.get("x_size", [bottom - top])[0]
+        * points,  # From ascenders to descenders is a little under an em.
+        confidence=sum(len(text) * word["x_wconf"][0] for text, word in words)
+        / sum(len(text) for text, _ in words)
+        / 100,
+        is_sideways="textangle" in facts,
+    )
+
+
+def _facts(element: Any) -> dict[str, list[float]]:
+    """An hOCR title, such as `bbox 10 20 90 40; x_wconf 96`."""
+    return {name: list(map(float, values)) for name, *values in map(str.split, element.get("title").split(";"))}

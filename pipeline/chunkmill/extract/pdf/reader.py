@@ -1,0 +1,138 @@
+"""What the local engines share: each page is read from its text layer if that is usable, and otherwise by OCR."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from chunkmill.extract.engines.layout import Element, PageLayout
+from chunkmill.extract.pdf.backends import backend_for
+from chunkmill.extract.pdf.files import is_pdf, open_page, open_pdf
+from chunkmill.extract.pdf.outline import bookmarks_by_page
+from chunkmill.extract.pdf.sheet import Sheet
+from chunkmill.extract.pdf.textlayer import is_cropped, is_garbled, plain_text, sheet_of
+from chunkmill.settings import Settings
+
+if TYPE_CHECKING:
+    from chunkmill.extract.pdf.render import PageImage
+
+_STAMP_LENGTH = 200  # Characters. A scan may carry this much real text, such as a page number or a notice.
+_OUTLINED_PATHS = 60  # So many shapes with no text are probably letters turned into outlines.
+
+
+@dataclass(slots=True, frozen=True)
+class TextPage:
+    """A page of an open PDF that has a usable text layer, or nothing on it."""
+
+    page: pdfium.PdfPage
+    text_page: pdfium.PdfTextPage
+    text: str
+    number: int
+
+    def sheet(self) -> Sheet:
+        return sheet_of(self.page, self.text_page, self.text, self.number)
+
+    def checked(self, layout: PageLayout) -> PageLayout:
+        """The layout, or the plain text if the layout lacks some of its words."""
+        texts = [
+            part for element in layout.elements for part in (element.marker, element.text, *map(" ".join, element.rows))
+        ]
+        return self.plain_layout() if _loses_words(self.text, " ".join(texts)) and not is_cropped(self.page) else layout
+
+    def plain_layout(self) -> PageLayout:
+        width, height = self.page.get_size()
+        return PageLayout(self.number, width, height, [Element("paragraph", self.text)] if self.text.strip() else [])
+
+
+def read_layouts(
+    data: bytes,
+    numbers: range,
+    settings: Settings,
+    from_text: Callable[[TextPage], PageLayout],
+    from_scan: Callable[[Sheet, "PageImage"], PageLayout],
+) -> Iterator[PageLayout]:
+    if not is_pdf(data):
+        yield from _read_images(data, numbers, settings, from_scan)
+        return
+    with open_pdf(data) as pdf:
+        bookmarks = bookmarks_by_page(pdf)
+        for number in numbers:
+            with open_page(pdf, number) as page:
+                text_page = page.get_textpage()
+                layout = _read_page(
+                    TextPage(page, text_page, plain_text(text_page), number), settings, from_text, from_scan
+                )
+            layout.bookmarks = bookmarks.get(number, [])
+            yield layout
+
+
+def _read_images(
+    data: bytes, numbers: range, settings: Settings, from_scan: Callable[[Sheet, "PageImage"], PageLayout]
+) -> Iterator[PageLayout]:
+    from chunkmill.extract.pdf.ocr import recognise
+    from chunkmill.extract.pdf.render import page_images
+
+    backend = backend_for(settings)
+    for picture in page_images(data, numbers, settings, dpi=300):
+        if backend:
+            yield from_scan(recognise(picture, backend, settings), picture)
+        else:
+            yield PageLayout(picture.number, picture.width, picture.height, needs_ocr=True)
+
+
+def _read_page(
+    source: TextPage,
+    settings: Settings,
+    from_text: Callable[[TextPage], PageLayout],
+    from_scan: Callable[[Sheet, "PageImage"], PageLayout],
+) -> PageLayout:
+    garbled = is_garbled(source.text)
+    if not garbled and not _is_scan(source):
+        return from_text(source)
+    if not (backend := backend_for(settings)):
+        layout = PageLayout(source.number, *source.page.get_size()) if garbled else from_text(source)
+        layout.needs_ocr = True
+        return layout
+    from chunkmill.extract.pdf.ocr import recognise
+    from chunkmill.extract.pdf.render import render, scan_dpi
+
+    picture = render(source.page, source.number, settings, scan_dpi(source.page))
+    sheet = recognise(picture, backend, settings)
+    # A title over a photograph is no scan, and its own text is better than what OCR makes of it.
+    adds_text = sum(len(word.text) for word in sheet.words) > 1.5 * len(source.text)
+    return from_scan(sheet, picture) if garbled or adds_text else from_text(source)
+
+
+def _loses_words(plain: str, kept: str) -> bool:
+    if len(kept) >= 0.9 * len(plain):  # Line ends and indentation explain a little.
+        return False
+    # Dot leaders and overprinted text are dropped on purpose, so the words themselves are compared.
+    words, letters = set(re.findall(r"\w+", plain)), re.sub(r"\W", "", kept)
+    return sum(word not in letters for word in words) > 0.03 * len(words)
+
+
+def _is_scan(source: TextPage) -> bool:
+    if len(source.text) > _STAMP_LENGTH and not source.text.isspace():
+        return False
+    width, height = source.page.get_size()
+    covered, paths = 0.0, 0
+    for drawn in source.page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
+        if drawn.type == raw.FPDF_PAGEOBJ_IMAGE:
+            covered += _area(drawn) / (width * height)
+        else:
+            paths += 1 + raw.FPDFPath_CountSegments(drawn) // 20
+    if source.text.strip():
+        return covered > 0.7
+    return covered > 0.02 or paths > _OUTLINED_PATHS
+
+
+def _area(image: pdfium.PdfObject | None) -> float:
+    """An image is a unit square, scaled by its own matrix and by those of the forms that it lies in."""
+    area = 1.0
+    while image is not None:
+        a, b, c, d, _, _ = image.get_matrix().get()
+        area, image = area * abs(a * d - b * c), image.container
+    return area

@@ -1,0 +1,140 @@
+"""A PDF page's words, with their places and fonts."""
+
+import re
+from collections.abc import Iterator
+
+import pypdfium2 as pdfium
+
+from chunkmill.extract.pdf import native
+from chunkmill.extract.pdf.analysis.runs import runs_of
+from chunkmill.extract.pdf.drawings import drawings_of
+from chunkmill.extract.pdf.fonts import SLANTED, Fonts
+from chunkmill.extract.pdf.sheet import ASCENT, DESCENT, SOFT_HYPHEN, Font, Rect, Sheet, Word, around
+
+_WORD = re.compile(r"[^\s\x00-\x1f\xad]+\xad?|\xad")
+_UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
+
+
+def plain_text(text_page: pdfium.PdfTextPage) -> str:
+    """One character for each of PDFium's, so that an offset finds its box."""
+    count = text_page.count_chars()
+    text: str = text_page.get_text_range(errors="replace") if count > 0 else ""
+    if len(text) != count:  # PDFium has left out characters that it could not map, or some took two code units.
+        codes = (native.char_code(text_page.raw, index) for index in range(count))
+        text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
+    # A soft hyphen that was drawn is a hyphen like any other. PDFium has two marks of its own for one that ends a line.
+    return text.replace(SOFT_HYPHEN, "-").replace("\ufffe", SOFT_HYPHEN).replace("\x02", SOFT_HYPHEN)
+
+
+def is_garbled(text: str) -> bool:
+    """Whether the page's fonts do not say which letters they draw."""
+    return len(_UNMAPPED.findall(text, 0, 1000)) > max(0.3 * len(text[:1000]), 10)
+
+
+def is_cropped(page: pdfium.PdfPage) -> bool:
+    """Whether a part of the page is hidden. Its text, often that of the facing page, is left out."""
+    media = page.get_mediabox(fallback_ok=False)
+    return bool(media) and any(abs(shown - whole) > 10 for shown, whole in zip(page.get_bbox(), media, strict=True))
+
+
+def sheet_of(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, text: str, number: int) -> Sheet:
+    left, bottom, right, top = page.get_bbox()
+    size = right - left, top - bottom
+    directions = _words_by_direction(text_page, text, left, top, size)
+    quarters = max(range(4), key=lambda direction: len(directions[direction]))
+    width, height = size[::-1] if quarters % 2 else size
+    words = directions[quarters]
+    for direction, others in enumerate(directions):
+        if others and direction != quarters:
+            words += _lines_across(others, direction, quarters, size)
+    if is_cropped(page):
+        words = list(filter(Rect(0, 0, width, height).touches, words))
+    drawings = drawings_of(page, left, top, size, quarters)
+    return Sheet(number, width, height, words, drawings, (page.get_rotation() // 90 - quarters) % 4)
+
+
+def _words_by_direction(
+    text_page: pdfium.PdfTextPage, text: str, page_left: float, page_top: float, size: tuple[float, float]
+) -> list[list[Word]]:
+    """Each quarter turn's words, on the page turned to suit them, and then the slanted ones. This is the hot loop."""
+    directions: list[list[Word]] = [[], [], [], [], []]
+    handle, fonts, upright = text_page.raw, Fonts(text_page.raw), directions[0]
+    char_box, char_object = native.char_box, native.char_object
+    (first, (first_reference, *_)), (last, (last_reference, *_)) = native.floats(4), native.floats(4)
+    current: int | None = -1
+    for match in _WORD.finditer(text):
+        start, end = match.span()
+        length = end - start
+        char_box(handle, start, first_reference)
+        middle = start + length // 2 if length > 2 else start  # The ends may be a raised mark.
+        text_object = char_object(handle, middle)
+        if text_object.value != current:
+            current = text_object.value
+            font, direction, x, y = fonts.of(text_object, middle, max(first[1] - first[3], first[2] - first[0]))
+            em = font.size
+            top, bottom = page_top - y - ASCENT * em, page_top - y + DESCENT * em
+        if length == 1:
+            left, right = first[0], first[2]
+        else:
+            char_box(handle, end - 1, last_reference)
+            left, right = first[0], last[2]
+        if not direction and 0.15 * em * (length - 1) <= right - left < em * (0.62 * length + 1.2):
+            upright.append(Word(left - page_left, top, right - page_left, bottom, match[0], font))
+            continue
+        for piece, at in _pieces(text_page, text, start, end, em):
+            rect = Rect(at.left - page_left, at.top + page_top, at.right - page_left, at.bottom + page_top)
+            baseline = Rect(x - page_left, page_top - y, x - page_left, page_top - y)
+            way, word = _placed(_paired(piece), font, rect, baseline, direction, size)
+            directions[way].append(word)
+    if not text.isascii() and re.search("[\ud800-\udfff]", text):
+        for word in upright:
+            word.text = _paired(word.text)
+    return directions
+
+
+def _paired(text: str) -> str:
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore") or "\ufffd"
+
+
+def _pieces(text_page: pdfium.PdfTextPage, text: str, start: int, end: int, em: float) -> Iterator[tuple[str, Rect]]:
+    """Measures each letter of a word that is not plainly set from left to right, and parts it where they lie apart."""
+    box, (reference, *_) = native.floats(4)
+    letters: list[Rect] = []
+    for index in range(start, end):
+        native.char_box(text_page.raw, index, reference)
+        letter = Rect(box[0], -box[1], box[2], -box[3])
+        if letters and not letter.touches(letters[-1], 0.7 * em):
+            yield text[index - len(letters) : index], around(letters)
+            letters = []
+        letters.append(letter)
+    yield text[end - len(letters) : end], around(letters)
+
+
+def _placed(
+    text: str, font: Font, rect: Rect, baseline: Rect, direction: int, size: tuple[float, float]
+) -> tuple[int, Word]:
+    if direction == SLANTED:
+        return SLANTED, Word(rect.left, rect.top, rect.right, rect.bottom, text, font)
+    if not direction and len(text) > 2 and rect.width < 1.5 * font.size and rect.height > 0.8 * font.size * len(text):
+        rect = rect.turned(3, *size)  # Chinese or Japanese written downwards reads like a page on its side.
+        return 3, Word(rect.left, rect.top, rect.right, rect.bottom, text, font)
+    rect, y = rect.turned(direction, *size), baseline.turned(direction, *size).top
+    if not rect.top - font.size < y < rect.bottom + font.size:
+        y = rect.bottom - DESCENT * font.size
+    return direction, Word(rect.left, y - ASCENT * font.size, rect.right, y + DESCENT * font.size, text, font)
+
+
+def _lines_across(words: list[Word], direction: int, quarters: int, size: tuple[float, float]) -> Iterator[Word]:
+    """Lines that run another way than the page's text, each as one word on the page turned by `quarters`."""
+    if direction == SLANTED:
+        direction, lines = 0, [[words[0]]]
+        for word in words[1:]:
+            if word.touches(lines[-1][-1], 0.3 * word.font.size):
+                lines[-1].append(word)
+            else:
+                lines.append([word])
+    else:
+        lines = [run.words for run in runs_of(words)]
+    for line in lines:
+        at = around(line).turned(quarters - direction, *(size[::-1] if direction % 2 else size))
+        yield Word(at.left, at.top, at.right, at.bottom, " ".join(word.text for word in line), line[0].font, False)
