@@ -1,0 +1,55 @@
+"""Turns documents into chunks ready for embedding, and keeps them current.
+
+The names here are the public ones. Each is imported on first use, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from chunkmill.api import chunk_file, chunk_text
+    from chunkmill.chunk import Chunk
+    from chunkmill.chunking.strategies import Cut, Strategy, Strength
+    from chunkmill.document import Box
+    from chunkmill.errors import ChunkmillError, DocumentError, SettingsError, UnreachableError, UsageError
+    from chunkmill.extract.engines.layout import Element, PageLayout
+    from chunkmill.extract.interchange import parse_pdf
+    from chunkmill.settings import Settings, load_settings
+
+_MODULES = {
+    "api": ("chunk_file", "chunk_text"),
+    "chunk": ("Chunk",),
+    "chunking.strategies": ("Cut", "Strategy", "Strength"),
+    "document": ("Box",),
+    "errors": ("ChunkmillError", "DocumentError", "SettingsError", "UnreachableError", "UsageError"),
+    "extract.engines.layout": ("Element", "PageLayout"),
+    "extract.interchange": ("parse_pdf",),
+    "settings": ("Settings", "load_settings"),
+}
+__all__ = [
+    "Box",
+    "Chunk",
+    "ChunkmillError",
+    "Cut",
+    "DocumentError",
+    "Element",
+    "PageLayout",
+    "Settings",
+    "SettingsError",
+    "Strategy",
+    "Strength",
+    "UnreachableError",
+    "UsageError",
+    "chunk_file",
+    "chunk_text",
+    "load_settings",
+    "parse_pdf",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

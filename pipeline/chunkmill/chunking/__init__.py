@@ -1,7 +1,68 @@
-"""Cuts a document into chunks."""
+"""Cuts a document into chunks: split, merge pages, shift sentences, overlap."""
 
-from chunkmill.settings import Settings
+from collections.abc import Callable
+
+from chunkmill.chunk import Chunk
+from chunkmill.chunking.draft import Draft
+from chunkmill.chunking.guarantees import broken_guarantees
+from chunkmill.chunking.manuscript import Manuscript
+from chunkmill.chunking.records import records
+from chunkmill.chunking.stages.merge_pages import merge_pages
+from chunkmill.chunking.stages.overlap import overlap
+from chunkmill.chunking.stages.shift_sentences import shift_sentences
+from chunkmill.chunking.stages.split import split
+from chunkmill.chunking.strategies import find_strategy
+from chunkmill.chunking.strategies.cuts import delimiter_pattern
+from chunkmill.chunking.tokens import load_tokenizer
+from chunkmill.document import Document
+from chunkmill.settings.model import CHUNKING_GROUPS, Settings
+
+__all__ = [
+    "STAGES",
+    "Draft",
+    "Manuscript",
+    "broken_guarantees",
+    "check_settings",
+    "chunk_document",
+    "chunking_fingerprint",
+    "records",
+    "stages_for",
+]
+
+CHUNKER_VERSION = 1
+"""Raise this whenever the same text and settings give other records, so that collections are chunked again."""
+
+STAGES: dict[str, Callable[[Manuscript, list[Draft]], list[Draft]]] = {
+    "split": split,
+    "merge_pages": merge_pages,
+    "shift_sentences": shift_sentences,
+    "overlap": overlap,
+}
+
+
+def stages_for(document: Document, settings: Settings) -> list[str]:
+    """The stages that may have something to do."""
+    overlaps = settings.overlap or settings.rules
+    return ["split"] + ["merge_pages", "shift_sentences"] * (len(document.pages) > 1) + ["overlap"] * bool(overlaps)
+
+
+def chunk_document(document: Document, name: str, settings: Settings) -> list[Chunk]:
+    manuscript = Manuscript(document, name, settings)
+    drafts: list[Draft] = []
+    for stage in stages_for(document, settings):
+        drafts = STAGES[stage](manuscript, drafts)
+    return records(manuscript, drafts)
+
+
+def chunking_fingerprint(settings: Settings) -> str:
+    """Changes when the same extraction would give other records. Apply a document's rules first."""
+    return f"{CHUNKER_VERSION}-{settings.fingerprint(*CHUNKING_GROUPS)}"
 
 
 def check_settings(settings: Settings) -> None:
-    """Refuses names that nothing answers to."""
+    """Refuses a strategy, a tokenizer or a pattern that cannot be used."""
+    find_strategy(settings.strategy)
+    if settings.tokenizer != Settings.model_fields["tokenizer"].default:
+        load_tokenizer(settings.tokenizer)
+    if settings.delimiter_regex:
+        delimiter_pattern(settings.delimiter_regex)

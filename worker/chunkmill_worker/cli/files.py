@@ -1,3 +1,106 @@
+"""Commands on single files: `chunk` and `extract`."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import click
 
-COMMANDS: list[click.Command] = []
+from chunkmill.errors import DocumentError
+from chunkmill_worker.cli.options import Chosen, settings_options
+from chunkmill_worker.cli.output import complain, write_bytes, write_records
+
+if TYPE_CHECKING:
+    from chunkmill.settings import Settings
+
+_files = click.argument("files", nargs=-1, required=True, metavar="FILE...", type=click.Path(readable=False))
+_stdin_name = click.option(
+    "--stdin-name", default="-", metavar="NAME", help="A name for standard input, whose extension tells its format."
+)
+
+
+@click.command()
+@_files
+@click.option("--format", type=click.Choice(["jsonl", "pretty"]), default="jsonl", help="`pretty` is for reading.")
+@_stdin_name
+@settings_options
+def chunk(files: tuple[str, ...], format: str, stdin_name: str, chosen: Chosen) -> None:
+    """Print the chunks of files as JSON Lines. `-` is standard input."""
+    from chunkmill.chunking import chunk_document
+    from chunkmill.extract import extract
+
+    def print_chunks(data: bytes, name: str, settings: "Settings") -> None:
+        chunks = chunk_document(extract(data, name, settings), name, settings)
+        if format == "pretty":
+            from chunkmill_worker.cli.pretty import print_pretty
+
+            print_pretty(chunks)
+        else:
+            write_records(chunks)
+
+    _for_each(files, stdin_name, chosen.resolve(), print_chunks)
+
+
+@click.command()
+@_files
+@click.option("--json", "as_json", is_flag=True, help="A line for each file, with `document`, `text` and `pages`.")
+@click.option(
+    "--format",
+    type=click.Choice(["markdown", "deepdoc"]),
+    default="markdown",
+    help="`deepdoc` writes RAGFlow's {stem}_layout.json.",
+)
+@click.option("--output", type=click.Path(file_okay=False), default=".", help="The folder for `--format deepdoc`.")
+@_stdin_name
+@settings_options
+def extract(files: tuple[str, ...], as_json: bool, format: str, output: str, stdin_name: str, chosen: Chosen) -> None:
+    """Print the extracted text that chunks' spans refer to."""
+    from chunkmill import extract as extraction
+    from chunkmill.chunking import Manuscript
+
+    def print_text(data: bytes, name: str, settings: "Settings") -> None:
+        document = Manuscript(extraction.extract(data, name, settings), name, settings).document
+        if as_json:
+            pages = [[page.start, page.end] for page in document.pages]
+            write_records([{"document": name, "text": document.text, "pages": pages}])
+        else:
+            write_bytes(document.text.encode() + b"\n" * (not document.text.endswith("\n")))
+
+    written: set[Path] = set()
+
+    def write_layout(data: bytes, name: str, settings: "Settings") -> None:
+        from chunkmill.extract.interchange import layout_json
+
+        target = Path(output, f"{Path(name).stem}_layout.json")
+        if target in written:
+            raise DocumentError(f"another file has just been written to {target}; give this one its own --output")
+        layout = layout_json(data, name, settings)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(layout)
+        written.add(target)
+        write_bytes(bytes(target) + b"\n")
+
+    _for_each(files, stdin_name, chosen.resolve(), write_layout if format == "deepdoc" else print_text)
+
+
+def _for_each(
+    files: tuple[str, ...], stdin_name: str, settings: "Settings", handle: Callable[[bytes, str, "Settings"], None]
+) -> None:
+    """A file that fails is reported, the rest are still done, and the exit status is then 1."""
+    from chunkmill.api import document_name, read_file
+
+    failed = False
+    for file in files:
+        name = document_name(stdin_name if file == "-" else file)
+        own = settings.for_document(name)
+        try:
+            handle(sys.stdin.buffer.read() if file == "-" else read_file(file, own), name, own)
+        except DocumentError as error:
+            complain(f"{name}: {error}")
+            failed = True
+    if failed:
+        sys.exit(1)
+
+
+COMMANDS: list[click.Command] = [chunk, extract]

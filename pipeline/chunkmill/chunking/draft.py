@@ -1,0 +1,26 @@
+"""A chunk on its way through the stages."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from chunkmill.chunk import Kind
+
+
+@dataclass(slots=True)
+class Draft:
+    """A span of the text, written out with its context. It holds all that the later stages need."""
+
+    start: int
+    end: int
+    text: str
+    tokens: int
+    headings: list[str]
+    kind: Kind
+    metadata: dict[str, Any]
+    cut: str = "end"
+    """Why it ends where it does."""
+    sealed: bool = False
+    """No stage may cross its end."""
+    quotable_end: int = 0
+    """Its opening prose runs this far; the chunk before may quote that as overlap."""
+    has_figure: bool = False

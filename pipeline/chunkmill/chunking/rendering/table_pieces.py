@@ -1,0 +1,92 @@
+"""Makes each piece of a table name its columns: by a repeated header, or as `Header: value` pairs."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from chunkmill.chunking.edits import Edit
+from chunkmill.chunking.rendering.view import View
+from chunkmill.chunking.structure.tables import Table
+
+if TYPE_CHECKING:
+    from chunkmill.chunking.manuscript import Manuscript
+
+_MARGIN = 8  # How far an estimate may be out.
+
+
+class TablePieces:
+    def __init__(self, manuscript: "Manuscript", as_pairs: bool) -> None:
+        self._manuscript = manuscript
+        self._as_pairs = as_pairs
+        self._wide_rows: dict[Table, set[int]] = {}
+
+    def header(self, table: Table) -> str:
+        return table.header if self._manuscript.settings.preserve_table_headers else table.opening
+
+    def is_pairs(self, table: Table, row: int) -> bool:
+        """Whether a row is written as pairs when its table is cut."""
+        return self._as_pairs or row in self._wide(table)
+
+    def edits(self, view: View) -> Iterator[Edit]:
+        under_header = False
+        for table in view.tables:
+            start, end = max(view.start, table.start), min(view.end, table.end)
+            under_header = start < table.body_start or (under_header and table.continues)
+            is_whole = (start, end) == (table.start, table.end) and not table.continues
+            if end <= table.body_start or (is_whole and not self._as_pairs):
+                continue
+            rows = range(table.row_at(start), table.row_at(end - 1) + 1)
+            for as_pairs, run in self._runs(table, rows):
+                run_start, run_end = max(start, table.rows[run[0]]), min(end, table.row_span(run[-1])[1])
+                if as_pairs:
+                    pairs = "\n".join(filter(None, (self.pairs(table, row, run_start, run_end) for row in run)))
+                    if pairs:  # A run of empty cells stays as it is.
+                        yield Edit(start if run[0] == 0 and table.header_is_implied else run_start, run_end, pairs)
+                else:
+                    if not under_header:
+                        yield Edit(run_start, run_start, self.header(table))
+                    if run_end < table.end and table.closing:
+                        yield Edit(run_end, run_end, table.closing)
+                under_header = not as_pairs
+
+    def pairs(self, table: Table, row: int, start: int, end: int) -> str:
+        """The part of a row between two positions. The first row names its empty columns too, for the header."""
+        cells = table.row_cells(row)
+        pairs = []
+        for index in range(max(0, bisect_right(cells, start, key=lambda cell: cell.start) - 1), len(cells)):
+            cell = cells[index]
+            if cell.start >= end:
+                break
+            name, value = table.name(cell.column), table.value(max(cell.start, start), min(cell.end, end))
+            if value:
+                pairs.append(f"{name}: {value}" if name else value)
+            elif name and row == 0 and cell.start >= start and not table.value(cell.start, cell.end):
+                pairs.append(f"{name}:")
+        return " | ".join(pairs)
+
+    def _runs(self, table: Table, rows: range) -> Iterator[tuple[bool, range]]:
+        if self._as_pairs or not self._wide(table):
+            yield self._as_pairs, rows
+            return
+        for as_pairs, members in groupby(rows, self._wide(table).__contains__):
+            run = list(members)
+            yield as_pairs, range(run[0], run[-1] + 1)
+
+    def _wide(self, table: Table) -> set[int]:
+        """The rows that do not fit beside the header."""
+        if table not in self._wide_rows:
+            meter, ceiling = self._manuscript.meter, self._manuscript.settings.max_tokens
+            header = self.header(table)
+            overhead = self._manuscript.tokenizer.count(header + table.closing)
+            wide = self._wide_rows[table] = set()
+            for row in range(len(table.rows)):
+                start, end = table.row_span(row)
+                opening, start = ("", table.start) if row == 0 and table.start < start else (header, start)
+                size = meter.estimate(start, end) + (overhead if opening else 0)
+                closing = table.closing if end < table.end else ""
+                if size > ceiling + _MARGIN or (
+                    size > ceiling - _MARGIN and meter.count(opening, start, end, closing) > ceiling
+                ):
+                    wide.add(row)
+        return self._wide_rows[table]

@@ -1,0 +1,127 @@
+"""Where each strategy asks for cuts."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from chunkmill.chunking.strategies.strategy import Cut, Strength
+from chunkmill.chunking.structure.blocks import Block
+from chunkmill.chunking.structure.tables import Table
+from chunkmill.errors import DocumentError, SettingsError
+
+if TYPE_CHECKING:
+    import regex
+
+    from chunkmill.chunking.manuscript import Manuscript
+
+QUESTION_MARKS = ("?", "？", "؟")
+_QUESTION = re.compile(r"^[ \t*_]*+(?:Q\d*|Question(?: \d+)?|问题?|問)[*_]*+[ \t]?[:：].*", re.MULTILINE | re.I)
+_SECONDS_PER_MATCH = 2
+
+
+def at_headings_and_blocks(manuscript: "Manuscript") -> Iterator[Cut]:
+    for block in manuscript.blocks:
+        if block.kind == "heading" and block.level in manuscript.settings.heading_levels:
+            yield Cut(block.start, Strength.FIRM, "heading")
+        elif block.kind == "rule":
+            yield Cut(block.end, Strength.FIRM, "rule")
+        elif block.kind in ("table", "code"):
+            yield from _around(block, Strength.FIRM, block.kind)
+
+
+def around_large_tables(manuscript: "Manuscript") -> Iterator[Cut]:
+    """A table keeps the text on both sides if all of it is small, and otherwise stands alone."""
+    tables = [block for block in manuscript.blocks if block.kind == "table"]
+    free_from = 0
+    for number, table in enumerate(tables, 1):
+        text_end = tables[number].start if number < len(tables) else len(manuscript.text)
+        if text_end - free_from <= manuscript.settings.table_max_chars:
+            yield from (Cut(position, Strength.FIRM, "table") for position in (free_from, text_end))
+            free_from = text_end
+        else:
+            yield from _around(table, Strength.FIRM, "table")
+            free_from = table.end
+
+
+def after_figures(manuscript: "Manuscript") -> Iterator[Cut]:
+    return (Cut(block.end, Strength.FIRM, "figure") for block in manuscript.blocks if block.kind == "figure")
+
+
+def around_figures(manuscript: "Manuscript") -> Iterator[Cut]:
+    for block in manuscript.blocks:
+        if block.kind == "figure":
+            yield from _around(block, Strength.HARD, "figure")
+
+
+def around_tables(manuscript: "Manuscript") -> Iterator[Cut]:
+    tables = manuscript.outline.tables
+    for number, table in enumerate(tables, 1):
+        if not table.continues:
+            yield Cut(table.start, Strength.HARD, "table")
+        if number == len(tables) or not tables[number].continues:
+            yield Cut(table.end, Strength.HARD, "table")
+
+
+def around_rows(manuscript: "Manuscript") -> Iterator[Cut]:
+    return _around_each_row(manuscript.outline.tables)
+
+
+def around_questions(manuscript: "Manuscript") -> Iterator[Cut]:
+    """Rows of two-column tables, headings that ask, and lines that open with `Q:`."""
+    yield from _around_each_row(table for table in manuscript.outline.tables if table.width == 2)
+    asking_level = 0
+    for heading in manuscript.outline.headings:
+        if asking_level >= heading.level:
+            yield Cut(heading.start, Strength.HARD, "question")
+            asking_level = 0
+        title = manuscript.outline.title(heading)
+        if title.rstrip("*_").endswith(QUESTION_MARKS) or _QUESTION.match(title):
+            yield Cut(heading.start, Strength.HARD, "question")
+            asking_level = heading.level
+    for question in _QUESTION.finditer(manuscript.text):
+        if not any(block.kind == "code" for block in manuscript.outline.root.trail(question.start())):
+            yield Cut(question.start(), Strength.HARD, "question", question[0].strip())
+            yield from _at_next_heading(manuscript, question.start())
+
+
+def after_delimiters(manuscript: "Manuscript") -> Iterator[Cut]:
+    settings = manuscript.settings
+    if not settings.delimiter_regex:
+        literals = "|".join(map(re.escape, sorted(settings.delimiters, key=len, reverse=True))) or "(?!)"
+        yield from (Cut(m.end(), Strength.PREFERRED, "delimiter") for m in re.finditer(literals, manuscript.text))
+        return
+    pattern, position = delimiter_pattern(settings.delimiter_regex), 0
+    try:
+        while position < len(manuscript.text):
+            if not (match := pattern.search(manuscript.text, position, timeout=_SECONDS_PER_MATCH)):
+                break
+            yield Cut(match.end(), Strength.PREFERRED, "delimiter")
+            position = max(match.end(), match.start() + 1)
+    except TimeoutError:
+        raise DocumentError(
+            f"delimiter_regex took over {_SECONDS_PER_MATCH} s to find one match; rewrite it without nested repeats"
+        ) from None
+
+
+def delimiter_pattern(source: str) -> "regex.Pattern[str]":
+    import regex  # Unlike re, it can time out.
+
+    try:
+        return regex.compile(source, regex.MULTILINE)
+    except regex.error as error:
+        raise SettingsError(f"delimiter_regex is not a regular expression: {error}") from None
+
+
+def _at_next_heading(manuscript: "Manuscript", position: int) -> Iterator[Cut]:
+    if heading := manuscript.outline.next_heading(position):
+        yield Cut(heading.start, Strength.HARD, "heading")
+
+
+def _around(block: Block | Table, strength: Strength, reason: str) -> tuple[Cut, Cut]:
+    return Cut(block.start, strength, reason), Cut(block.end, strength, reason)
+
+
+def _around_each_row(tables: Iterable[Table]) -> Iterator[Cut]:
+    for table in tables:
+        yield from _around(table, Strength.HARD, "row")
+        yield from (Cut(start, Strength.HARD, "row") for start in table.rows[1:])

@@ -1,0 +1,1 @@
+"""Finds the structure of extracted text: blocks, sections, tables and sentences."""
