@@ -90,7 +90,7 @@ class LocalStore:
         return True
 
     def delete(self, keys: Iterable[str]) -> None:
-        folders = set()
+        folders: set[Path] = set()
         for key in keys:
             with self._explained("delete", key):
                 self._path(key).unlink(missing_ok=True)

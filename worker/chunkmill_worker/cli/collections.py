@@ -1,3 +1,199 @@
+"""Commands that read or look after a collection."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
 import click
 
-COMMANDS: list[click.Command] = []
+from chunkmill.errors import UsageError
+from chunkmill_worker.cli.output import say, write_bytes, write_records
+from chunkmill_worker.cli.progress import counted
+
+if TYPE_CHECKING:
+    from chunkmill.collection import Collection
+    from chunkmill.collection.records import Commit
+
+_dest = click.argument("dest")
+_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def _open(dest: str) -> "Collection":
+    from chunkmill.collection import Collection
+
+    return Collection(dest)
+
+
+@click.command()
+@_dest
+@click.option("--format", type=click.Choice(["jsonl", "parquet"]), help="[default: by the name of FILE, else jsonl]")
+@click.option("-o", "--output", metavar="FILE", help="Write here, not to standard output.")
+def export(dest: str, format: str | None, output: str | None) -> None:
+    """Print the current chunks of the collection DEST."""
+    collection = _open(dest)
+    parquet = format == "parquet" if format else (output or "").lower().endswith(".parquet")
+    if parquet and not output and sys.stdout.isatty():
+        raise UsageError("Parquet is not for a terminal; add --output FILE, or redirect it")
+    with _opened(output) as file:
+        if parquet:
+            from chunkmill.collection.parquet import write_parquet
+
+            write_parquet(collection.chunks(), file)
+        else:
+            for lines in collection.json_lines():
+                (file.write if output else write_bytes)(lines)
+
+
+@contextmanager
+def _opened(output: str | None) -> Iterator[IO[bytes]]:
+    """Standard output, or a file that is put in place only once it is whole."""
+    from chunkmill.storage import StorageError
+
+    if output and "://" in output:
+        raise UsageError("--output takes a local file; to write to S3, pipe the export into `aws s3 cp - URL`")
+    path = Path(output or "")
+    draft = path.with_name(f".{path.name}.part") if output and (path.is_file() or not path.exists()) else None
+    try:
+        if output:
+            with (draft or path).open("wb") as file:
+                yield file
+        else:
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+        if draft:
+            draft.replace(path)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise StorageError(f"cannot write {output or 'the export'}: {error.strerror}") from None
+    finally:
+        if draft and draft.exists():
+            draft.unlink()
+
+
+@click.command()
+@_dest
+@click.option("--since", type=int, required=True, metavar="COMMIT", help="Where your index is. 0 is empty.")
+def changes(dest: str, since: int) -> None:
+    """Print what a vector index must do to catch up with the collection DEST.
+
+    Each line adds, updates or removes a chunk. The last gives the commit to pass as --since next time.
+    """
+    write_records(change.to_dict() for change in _open(dest).changes(since))
+
+
+@click.command()
+@_dest
+@click.option("--status", type=click.Choice(["chunked", "skipped", "failed"]), help="Only these.")
+@_json
+def documents(dest: str, status: str | None, as_json: bool) -> None:
+    """List the documents of the collection DEST, with the reason for each that was skipped or failed."""
+    listed = (found for found in _open(dest).documents() if status in (None, found.status))
+    if as_json:
+        write_records(found._asdict() for found in listed)
+        return
+    for found in listed:
+        reason = f": {found.reason}" if found.reason else ""
+        _print(f"{found.status:<8}{counted(found.chunks, 'chunk'):>13}  {found.document}{reason}")
+
+
+@click.command()
+@_dest
+@_json
+def log(dest: str, as_json: bool) -> None:
+    """Show the history of the collection DEST, oldest first."""
+    collection = _open(dest)
+    if as_json:
+        write_records(collection.log())
+        return
+    previous = None
+    for commit in collection.log():
+        notes = [_what(commit, previous)]
+        if previous and previous.source != commit.source:
+            notes.append(f"source {commit.source}")
+        if previous and previous.settings != commit.settings:
+            old, new = collection.settings(previous.number), collection.settings(commit.number)
+            notes += [f"{key} {old.get(key)} -> {value}" for key, value in new.items() if old.get(key) != value]
+        when = f"{commit.time:%Y-%m-%d %H:%M:%S}Z"
+        _print(f"{commit.number:>4}  {when}  {commit.kind:<8}  {commit.job}  {'; '.join(filter(None, notes))}")
+        previous = commit
+
+
+def _what(commit: "Commit", previous: "Commit | None") -> str:
+    if commit.kind == "rollback":
+        return f"restored commit {commit.restores}"
+    if commit.kind == "compact":
+        return "rewrote stale objects" if commit.manifests else f"history starts at commit {commit.oldest}"
+
+    def own(count: str) -> int:
+        """A commit's counts include those of its job's earlier commits."""
+        earlier = getattr(previous.counts, count) if previous and previous.job == commit.job else 0
+        return int(getattr(commit.counts, count) - earlier)
+
+    outcomes = ("chunked", "unchanged", "skipped", "failed", "removed")
+    parts = [f"{own(outcome):,} {outcome}" for outcome in outcomes if own(outcome)]
+    if own("chunks_added") or own("chunks_removed"):
+        parts.append(f"chunks +{own('chunks_added'):,} -{own('chunks_removed'):,}")
+    return ", ".join(parts)
+
+
+@click.command()
+@_dest
+@click.argument("commit", type=int)
+def rollback(dest: str, commit: int) -> None:
+    """Restore the chunks, documents and settings that DEST had at COMMIT, by a new commit."""
+    say(f"Commit {_open(dest).rollback(commit)} restores commit {commit}.")
+
+
+@click.command()
+@_dest
+@_json
+def verify(dest: str, as_json: bool) -> None:
+    """Check every checksum in the collection DEST, and every chunk against its document."""
+    found = _open(dest).verify()
+    if as_json:
+        write_records([found])
+    else:
+        for fault in found.faults:
+            _print(fault)
+        checked = [
+            counted(found.objects, "object"),
+            counted(found.documents, "document"),
+            counted(found.chunks, "chunk"),
+        ]
+        say(f"Commit {found.commit}: {', '.join(checked)}; {counted(len(found.faults), 'fault')}.")
+    if found.faults:
+        say("To make damaged documents again from the source: chunkmill run SOURCE DEST --refresh [--include GLOB]")
+        sys.exit(1)
+
+
+@click.command()
+@_dest
+@click.option(
+    "--keep-days",
+    type=float,
+    default=30,
+    show_default=True,
+    metavar="DAYS",
+    help="How far back `changes` and `rollback` must still reach.",
+)
+@_json
+def compact(dest: str, keep_days: float, as_json: bool) -> None:
+    """Rewrite the stale batches of the collection DEST, and delete orphans and old history."""
+    done = _open(dest).compact(keep_days)
+    if as_json:
+        write_records([done])
+        return
+    if done.beside_job:
+        say("A job is writing to the collection, so only orphans were deleted; compact again when it has ended.")
+    say(f"Rewrote {counted(done.rewritten, 'object')}, deleted {done.deleted:,} ({done.freed_bytes / 1e6:,.1f} MB).")
+    say(f"History reaches from commit {min(done.commit, max(1, done.oldest))} to {done.commit}.")
+
+
+def _print(line: str) -> None:
+    write_bytes(line.replace("\n", "\\n").encode() + b"\n")
+
+
+COMMANDS: list[click.Command] = [export, changes, documents, log, rollback, verify, compact]

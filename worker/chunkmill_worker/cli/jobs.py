@@ -1,3 +1,156 @@
+"""`run` and `rechunk`: whole jobs on this machine."""
+
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
 import click
 
-COMMANDS: list[click.Command] = []
+from chunkmill_worker.cli.options import Chosen, settings_options
+from chunkmill_worker.cli.output import say
+from chunkmill_worker.cli.progress import exit_status, progress_bar, report
+
+if TYPE_CHECKING:
+    from chunkmill.jobs.spec import Job
+    from chunkmill.jobs.summary import Event, Summary
+
+_SYNC_OPTIONS = {
+    "include": "Look only at documents that match. The others are left as they are. Repeatable.",
+    "exclude": "Do not look at documents that match. They are left as they are. Repeatable.",
+    "refresh": "Extract and chunk again even what has not changed.",
+    "allow_removals": "Let more than half of the collection's documents be removed.",
+    "allow_new_source": "Let the collection take SOURCE in place of the one that it has.",
+    "allow_unsafe_store": "Make the collection even where conditional writes are ignored.",
+}
+
+_workers = click.option(
+    "--workers", type=click.IntRange(min=0), metavar="N", help="Worker processes.  [default: one for each core]"
+)
+_callback = click.option("--callback", metavar="URL", help="POST progress events here.")
+_json = click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+
+
+def sync_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options of a job that syncs, and passes them as one argument, `scope`, of keywords for `sync_job`."""
+
+    @wraps(command)
+    def with_scope(**arguments: Any) -> None:
+        scope = {name: arguments.pop(name) for name in _SYNC_OPTIONS}
+        command(scope=scope, **arguments)
+
+    for name, help in reversed(_SYNC_OPTIONS.items()):
+        shape: dict[str, Any] = {"multiple": True, "metavar": "GLOB"} if name.endswith("clude") else {"is_flag": True}
+        click.option(f"--{name.replace('_', '-')}", help=help, **shape)(with_scope)
+    return with_scope
+
+
+@click.command()
+@click.argument("source")
+@click.argument("dest")
+@_workers
+@_callback
+@_json
+@sync_options
+@settings_options
+def run(
+    source: str,
+    dest: str,
+    workers: int | None,
+    callback: str | None,
+    as_json: bool,
+    scope: dict[str, Any],
+    chosen: Chosen,
+) -> None:
+    """Chunk the documents in SOURCE into the collection DEST, on this machine.
+
+    Each is a local path or s3://bucket/prefix. Run it again to catch up: only what has changed is done.
+    """
+    from chunkmill.jobs.spec import sync_job
+
+    _run_here(sync_job(source, dest, config=chosen.config, options=chosen.options, **scope), workers, callback, as_json)
+
+
+@click.command()
+@click.argument("dest")
+@click.option("--dry-run", is_flag=True, help="Forecast exactly what would change, and change nothing.")
+@click.option("--queue", is_flag=True, help="Do it on the Celery workers, and wait.")
+@_workers
+@_callback
+@_json
+@settings_options
+def rechunk(
+    dest: str, dry_run: bool, queue: bool, workers: int | None, callback: str | None, as_json: bool, chosen: Chosen
+) -> None:
+    """Apply new settings to the collection DEST, in one commit.
+
+    It works from the stored extractions, and reads the source only if an extraction setting has changed.
+    """
+    from chunkmill.jobs.spec import rechunk_job
+
+    if queue and (dry_run or workers is not None):
+        raise click.UsageError("--dry-run and --workers are for this machine; leave them out, or leave out --queue")
+    job = rechunk_job(dest, config=chosen.config, options=chosen.options, dry_run=dry_run)
+    if queue:
+        from chunkmill_worker.cli.fleet import queue_job
+
+        queue_job(job, wait=True, callback=callback, as_json=as_json)
+    else:
+        _run_here(job, workers, callback, as_json)
+
+
+def _run_here(job: "Job", workers: int | None, callback: str | None, as_json: bool) -> None:
+    stopped_by = _interrupt_on_signals()
+    with ExitStack() as stack:
+        listeners: list[Callable[[Event], object]] = []
+        if callback:
+            from chunkmill_tasks.webhooks import Webhook
+
+            listeners.append(stack.enter_context(Webhook(callback)))
+        try:
+            summary = _watched(job, workers, listeners, as_json)
+        except KeyboardInterrupt:
+            say("Stopped. " + ("Run it again to do what is left." if job.kind == "run" else "Nothing was changed."))
+            sys.exit(128 + stopped_by())
+    if not summary.documents.total and job.kind == "run":
+        say(f"No documents were found in {job.source}" + (" that match." if job.include or job.exclude else "."))
+    sys.exit(exit_status(summary))
+
+
+def _watched(job: "Job", workers: int | None, listeners: list[Callable[["Event"], object]], as_json: bool) -> "Summary":
+    """Runs the job under a bar, and reports how it ended, however it ended."""
+    from chunkmill.jobs.runner import execute
+
+    last = None
+
+    def on_progress(event: "Event") -> None:
+        nonlocal last
+        last = event.job
+        show(event.job, event.pages)
+        for listener in listeners:
+            listener(event)
+
+    try:
+        with progress_bar() as show:
+            return execute(job, workers, on_progress)
+    finally:
+        if last:
+            report(last, as_json, "Dry run, so nothing was changed" if job.dry_run and last.state == "done" else None)
+
+
+def _interrupt_on_signals() -> Callable[[], int]:
+    """SIGTERM now stops a job as Ctrl-C does. Gives a function that tells which of them came."""
+    received: list[int] = []
+
+    def interrupt(number: int, frame: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, interrupt)
+    return lambda: received[0]
+
+
+COMMANDS: list[click.Command] = [run, rechunk]

@@ -1,0 +1,85 @@
+"""The net difference between two commits, as what a vector index must do."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from chunkmill.chunk import Chunk
+from chunkmill.collection.log import Log
+from chunkmill.collection.objects import decode_chunks, encode_lines, manifest_lines, windows
+from chunkmill.collection.records import Commit, Entry, Slice
+from chunkmill.collection.state import State, decode_entry
+from chunkmill.errors import UsageError
+
+_START_AGAIN = "empty your index and start again from --since 0"
+
+
+@dataclass(slots=True, frozen=True)
+class Change:
+    """`add`: embed and store the chunk. `update`: its text is the same, and another field moved. `remove`: delete it.
+
+    The last change is always a `commit`, which has no chunk and gives the cursor for next time.
+    """
+
+    op: Literal["add", "update", "remove", "commit"]
+    chunk: Chunk | None = None
+    commit: int | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The line that `chunkmill changes` prints."""
+        if self.chunk is None:
+            return {"op": self.op, "commit": self.commit}
+        if self.op == "remove":
+            return {"op": self.op, "id": self.chunk.id, "document": self.chunk.document}
+        return {"op": self.op, **self.chunk.to_dict()}
+
+
+def changes(log: Log, since: int) -> Iterator[Change]:
+    head = log.head()
+    if not 0 <= since <= head.number:
+        raise UsageError(
+            f"there is no commit {since}: the newest is {head.number}; if the collection is a new one, {_START_AGAIN}"
+        )
+    if 0 < since < head.oldest:
+        raise UsageError(f"commit {since} was compacted away: history starts at {head.oldest}; {_START_AGAIN}")
+    return _changes(log, since, head)
+
+
+def _changes(log: Log, since: int, head: Commit) -> Iterator[Change]:
+    moves = (move for move in _moves(log, since, head) if _checksum(move[0]) != _checksum(move[1]))
+    for group, parts in windows(log.store, moves, lambda move: move):
+        for before, after in group:
+            yield from _difference(decode_chunks(parts[before]), decode_chunks(parts[after]))
+    yield Change("commit", commit=head.number)
+
+
+def _moves(log: Log, since: int, head: Commit) -> Iterator[tuple[Slice | None, Slice | None]]:
+    """The chunks at `since` and the chunks now, for each document that was touched in between."""
+    if since == 0:
+        with State.at(log, head.number) as state:
+            yield from ((None, entry.chunks) for entry in state.by_name())
+        return
+    with State() as touched:
+        keys = (key for commit in log.between(since, head.number) for key in commit.manifests)
+        touched.apply(_since_first(touched, decode_entry(line)) for line in manifest_lines(log.store, keys))
+        yield from ((entry.replaces, entry.chunks) for entry in touched.by_name(gone=True))
+
+
+def _since_first(touched: State, entry: Entry) -> bytes:
+    earlier = touched.get(entry.document, gone=True)
+    return encode_lines([Entry(entry.document, entry.job, entry.content, replaces=(earlier or entry).replaces)])
+
+
+def _checksum(chunks: Slice | None) -> str | None:
+    return chunks.sha256 if chunks else None
+
+
+def _difference(before: list[Chunk], after: list[Chunk]) -> Iterator[Change]:
+    """Removals come last, so that an index that is queried meanwhile never lacks a passage."""
+    remaining = {chunk.id: chunk for chunk in before}
+    for chunk in after:
+        old = remaining.pop(chunk.id, None)
+        if old != chunk:
+            yield Change("update" if old else "add", chunk)
+    for chunk in remaining.values():
+        yield Change("remove", chunk)

@@ -1,0 +1,63 @@
+"""Recognising a collection, and making a new one."""
+
+import secrets
+import time
+
+import msgspec
+
+from chunkmill.collection.objects import DamageError
+from chunkmill.collection.records import Marker
+from chunkmill.errors import UsageError
+from chunkmill.storage import MissingError, Store
+
+FORMAT = 1
+MARKER = "chunkmill.json"
+
+
+def new_job_id() -> str:
+    """Sorts by time, and holds no hyphen, which ends it in an object's name."""
+    return f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}_{secrets.token_hex(4)}"
+
+
+def work_folder(job: str) -> str:
+    """Where a job keeps objects that it needs only while it runs."""
+    return f"work/{job}/"
+
+
+def is_collection(store: Store) -> bool:
+    try:
+        found = msgspec.json.decode(store.read(MARKER), type=Marker).format
+    except MissingError:
+        return False
+    except msgspec.DecodeError:
+        raise DamageError(MARKER, f'should hold {{"format": {FORMAT}}}') from None
+    if found > FORMAT:
+        raise UsageError(f"{store.url} has format {found} and this release reads up to {FORMAT}; upgrade Chunkmill")
+    return True
+
+
+def require_collection(store: Store) -> None:
+    if not is_collection(store):
+        raise UsageError(f"there is no collection at {store.url}; make one with: chunkmill run SOURCE {store.url}")
+
+
+def ensure_collection(store: Store, allow_unsafe_store: bool) -> None:
+    if is_collection(store):
+        return
+    stranger = next((item.key for item in store.list() if not item.key.startswith((".", "lost+found/"))), None)
+    if stranger and not is_collection(store):  # Another job may just have made it.
+        raise UsageError(f"{store.url} is not a collection and already holds {stranger}; choose an empty place")
+    if not (allow_unsafe_store or _refuses_to_overwrite(store)):
+        raise UsageError(
+            f"{store.url} ignores conditional writes, so two jobs at once could corrupt a collection there; "
+            "if you will never run two at once, add --allow-unsafe-store"
+        )
+    store.write(MARKER, msgspec.json.encode(Marker(FORMAT)) + b"\n")
+
+
+def _refuses_to_overwrite(store: Store) -> bool:
+    probe = f".probe-{secrets.token_hex(4)}"
+    store.write(probe, b"first")
+    overwritten = store.create(probe, b"second")
+    store.delete([probe])
+    return not overwritten

@@ -1,0 +1,169 @@
+"""One writer at a time. The lease lives in the collection, so it binds every machine and every kind of job.
+
+Each change of hands creates the next numbered object, which only one contender can do. The lease keeps jobs from
+wasting work; it is the log that keeps a writer out who has lost the lease without knowing.
+"""
+
+import logging
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+import psutil
+
+from chunkmill.collection.log import Log, create_once, numbered, numbers_in
+from chunkmill.collection.objects import DamageError
+from chunkmill.errors import ChunkmillError, UsageError
+from chunkmill.storage import MissingError, Store
+
+FOLDER = "lease/"
+SECONDS = 30.0
+
+log = logging.getLogger(__name__)
+
+
+class BusyError(UsageError):
+    """Another job is writing to the collection."""
+
+
+class LostLeaseError(ChunkmillError):
+    """This job may no longer write: it has ended, or it fell silent and another took over."""
+
+    def __init__(self, message: str = "the job lost its hold on the collection; run it again to finish") -> None:
+        super().__init__(message)
+
+
+class Process(msgspec.Struct, frozen=True):
+    machine: str
+    pid: int
+    started: float
+
+
+class Holder(msgspec.Struct, frozen=True):
+    """`base` is the newest commit when the job began. `process` is set if the job cannot outlive one process."""
+
+    job: str
+    base: int
+    expires: float
+    process: Process | None = None
+    released: bool = False
+
+
+class Lease:
+    """A job's hold on a collection. Any process that knows the job's id can renew or release it."""
+
+    def __init__(self, store: Store, job: str, seconds: float = SECONDS) -> None:
+        self._store, self._job, self._seconds = store, job, seconds
+        self._known: tuple[int, Holder | None] = 0, None
+
+    def acquire(self, abandoned: Callable[[str], bool] = lambda job: False, process: Process | None = None) -> Holder:
+        """Takes the lease or raises `BusyError`. `abandoned(job)` may declare its holder dead before it expires."""
+        while True:
+            generation, holder = self._current(fresh=True)
+            if holder and holder.job == self._job and not holder.released:
+                return self.renew()
+            if holder and _is_alive(holder) and not abandoned(holder.job):
+                if self._outlasts(holder):
+                    continue
+                raise BusyError(f"job {holder.job} is writing to {self._store.url}; wait for it to end, or stop it")
+            mine = Holder(self._job, Log(self._store).head().number, time.time() + self._seconds, process)
+            if self._hand_over(generation, mine):
+                return mine
+
+    def holder(self) -> Holder | None:
+        """Whoever has it or last had it."""
+        return self._current()[1]
+
+    def check(self) -> Holder:
+        """This job's hold, lapsed or not, as long as nobody else has taken over."""
+        holder = self.holder()
+        if not holder or holder.job != self._job or holder.released:
+            raise LostLeaseError
+        return holder
+
+    def renew(self) -> Holder:
+        renewed = msgspec.structs.replace(self.check(), expires=time.time() + self._seconds)
+        self._store.write(numbered(FOLDER, self._known[0]), msgspec.json.encode(renewed))
+        return renewed
+
+    def release(self) -> None:
+        with suppress(LostLeaseError):
+            released = msgspec.structs.replace(self.check(), released=True)
+            self._hand_over(self._known[0], released)
+
+    @contextmanager
+    def held(self) -> Iterator[Holder]:
+        """For a job that lives in this process: renewed in the background, and free at once if the process dies."""
+        holder = self.acquire(process=Process(_machine(), os.getpid(), psutil.Process().create_time()))
+        stop = threading.Event()
+        threading.Thread(target=self._keep, args=(stop,), daemon=True).start()
+        try:
+            yield holder
+        finally:
+            stop.set()
+            with suppress(ChunkmillError):  # It lapses by itself, and must not hide what went wrong before.
+                self.release()
+
+    def _keep(self, stop: threading.Event) -> None:
+        mine = Lease(self._store, self._job, self._seconds)
+        while not stop.wait(self._seconds / 6):
+            with suppress(ChunkmillError):  # The next commit meets the same fault, and reports it.
+                mine.renew()
+
+    def _outlasts(self, holder: Holder) -> bool:
+        """A `run` on another machine may have been killed. Only waiting for its next renewal can tell."""
+        if not holder.process or holder.process.machine == _machine():
+            return False
+        log.warning("waiting up to %.0f s to see whether job %s is still running", self._seconds, holder.job)
+        while (now := self._current(fresh=True)[1]) == holder and _is_alive(holder):
+            time.sleep(0.5)
+        return now is None or not _is_alive(now)
+
+    def _hand_over(self, generation: int, holder: Holder) -> bool:
+        with suppress(MissingError):  # The winner's object has been superseded already.
+            if create_once(self._store, numbered(FOLDER, generation + 1), msgspec.json.encode(holder)):
+                *older, newest = numbers_in(self._store, FOLDER)
+                self._store.delete(numbered(FOLDER, number) for number in older)
+                return newest == generation + 1
+        return False
+
+    def _current(self, fresh: bool = False) -> tuple[int, Holder | None]:
+        """Within one generation only the expiry moves, so the object is read again only if that matters."""
+        while generation := max(numbers_in(self._store, FOLDER), default=0):
+            key = numbered(FOLDER, generation)
+            try:
+                if fresh or generation != self._known[0]:
+                    self._known = generation, msgspec.json.decode(self._store.read(key), type=Holder)
+            except MissingError:
+                continue
+            except msgspec.DecodeError:
+                raise DamageError(key, "is not a lease (if no job is running, delete it)") from None
+            return self._known
+        return 0, None
+
+
+def _is_alive(holder: Holder) -> bool:
+    if holder.released or holder.expires < time.time():
+        return False
+    if not holder.process or holder.process.machine != _machine():
+        return True
+    try:
+        process = psutil.Process(holder.process.pid)
+        return abs(process.create_time() - holder.process.started) < 2 and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+    except psutil.AccessDenied:
+        return True
+
+
+def _machine() -> str:
+    """Names the space in which process ids mean something. Containers may share a host name but not their ids."""
+    with suppress(OSError):
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+        return f"{socket.gethostname()} {boot} {Path('/proc/self/ns/pid').readlink()}"
+    return socket.gethostname()

@@ -1,0 +1,121 @@
+"""The numbered log of commits, and the snapshots that make a long one cheap to open."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+import msgspec
+
+from chunkmill.collection.objects import DamageError, digest
+from chunkmill.collection.records import Commit, Counts, Snapshot
+from chunkmill.storage import MissingError, Store
+from chunkmill.storage.patience import ahead
+
+T = TypeVar("T")
+
+EMPTY = Commit(
+    number=0,
+    time=datetime.fromtimestamp(0, UTC),
+    kind="",
+    job="",
+    source="",
+    settings="",
+    settings_files={},
+    oldest=0,
+    manifests=[],
+    batches=[],
+    counts=Counts(),
+    done=[],
+)
+
+
+class _Sealed(msgspec.Struct):
+    """A record beside its checksum, for objects whose name is a number."""
+
+    sha256: str
+    record: msgspec.Raw
+
+
+def numbered(folder: str, number: int) -> str:
+    return f"{folder}{number:012}.json"
+
+
+def numbers_in(store: Store, folder: str) -> list[int]:
+    names = (item.key.removeprefix(folder) for item in store.list(folder))
+    return sorted(int(name[:12]) for name in names if re.fullmatch(r"\d{12}\.json", name))
+
+
+def create_once(store: Store, key: str, data: bytes) -> bool:
+    """Whether the key now holds this data. A request that was retried may have lost to its own first try."""
+    return store.create(key, data) or store.read(key) == data
+
+
+def following(head: Commit, kind: str, job: str, **changes: Any) -> Commit:
+    """The commit after `head`. It keeps the source, the settings and the reach of the history unless told otherwise."""
+    fresh = {"manifests": [], "batches": [], "counts": Counts(), "done": [], "restores": None}
+    return msgspec.structs.replace(
+        head, number=head.number + 1, time=datetime.now(UTC), kind=kind, job=job, **fresh | changes
+    )
+
+
+class Log:
+    def __init__(self, store: Store, folder: str = "log/") -> None:
+        self.store = store
+        self._folder = folder
+
+    def key(self, number: int) -> str:
+        return numbered(self._folder, number)
+
+    def head(self) -> Commit:
+        return self.read(max(numbers_in(self.store, self._folder), default=0))
+
+    def newest(self, known: int) -> int:
+        """The head's number, found from one that exists with a few requests however long the log is."""
+        step = 1
+        while self.store.find(self.key(known + step)):
+            known, step = known + step, step * 2
+        while step := step // 2:
+            if self.store.find(self.key(known + step)):
+                known += step
+        return known
+
+    def read(self, number: int) -> Commit:
+        return self._unseal(self.key(number), Commit) if number else EMPTY
+
+    def between(self, after: int, last: int) -> Iterator[Commit]:
+        return ahead(self.read, range(after + 1, last + 1), self.store.threads)
+
+    def append(self, commit: Commit) -> bool:
+        """False if another writer took the number first."""
+        return create_once(self.store, self.key(commit.number), _seal(commit))
+
+    def snapshots(self) -> list[int]:
+        return numbers_in(self.store, "snapshots/")
+
+    def read_snapshot(self, number: int) -> Snapshot:
+        return self._unseal(numbered("snapshots/", number), Snapshot) if number else Snapshot(0, [])
+
+    def write_snapshot(self, snapshot: Snapshot) -> None:
+        self.store.create(numbered("snapshots/", snapshot.commit), _seal(snapshot))
+
+    def recipe(self, number: int) -> tuple[Snapshot, list[Commit]]:
+        """The nearest snapshot and the commits after it, which together give the state at a commit."""
+        start = max((taken for taken in self.snapshots() if taken <= number), default=0)
+        return self.read_snapshot(start), list(self.between(start, number))
+
+    def _unseal(self, key: str, kind: type[T]) -> T:
+        try:
+            sealed = msgspec.json.decode(self.store.read(key), type=_Sealed)
+        except MissingError:
+            raise DamageError(key, "is missing") from None
+        except msgspec.DecodeError:
+            raise DamageError(key) from None
+        if digest(bytes(sealed.record)) != sealed.sha256:
+            raise DamageError(key)
+        return msgspec.json.decode(sealed.record, type=kind)
+
+
+def _seal(record: Commit | Snapshot) -> bytes:
+    data = msgspec.json.encode(record)
+    return msgspec.json.encode(_Sealed(digest(data), msgspec.Raw(data))) + b"\n"

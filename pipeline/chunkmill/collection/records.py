@@ -1,0 +1,123 @@
+"""The records that a collection stores. docs/format.md describes them to other readers, so fields are only added."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct, structs
+
+Outcome = Literal["skipped", "failed"]
+Ranges = list[tuple[int, int]]
+
+
+class Slice(Struct, frozen=True, gc=False):
+    """One document's bytes in an object that holds many."""
+
+    object: str
+    offset: int
+    length: int
+    sha256: str
+
+
+class Content(Struct, frozen=True, gc=False):
+    """A document's last good reading: which bytes were read, how, and where the results lie."""
+
+    version: str
+    size: int
+    sha256: str
+    format: str
+    extractor: str
+    chunker: str
+    settings: str
+    extraction: Slice
+    chunks: Slice | None
+    count: int
+
+
+class Problem(Struct, frozen=True, gc=False):
+    """Why the latest attempt gave no chunks. It stands while `version` and `conditions` do, unless it is passing."""
+
+    outcome: Outcome
+    reason: str
+    passing: bool
+    version: str
+    conditions: str
+
+
+class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
+    """All that is known of a document. With neither content nor problem, it says that the document is gone.
+
+    `replaces` is the chunks that the document had just before, which lets the feed skip the rest of the collection.
+    """
+
+    document: str
+    job: str
+    content: Content | None = None
+    problem: Problem | None = None
+    replaces: Slice | None = None
+
+    @property
+    def gone(self) -> bool:
+        return not (self.content or self.problem)
+
+    @property
+    def chunks(self) -> Slice | None:
+        return self.content.chunks if self.content else None
+
+    @property
+    def trouble(self) -> tuple[Outcome, str] | None:
+        """The outcome and the reason, if the document counts as skipped or failed."""
+        if self.problem:
+            return self.problem.outcome, self.problem.reason
+        return ("skipped", "it holds no text") if self.content and not self.content.count else None
+
+
+class Counts(Struct, omit_defaults=True):
+    """What some work came to: documents first, then chunks."""
+
+    chunked: int = 0
+    unchanged: int = 0
+    skipped: int = 0
+    failed: int = 0
+    removed: int = 0
+    extracted: int = 0
+    chunks_added: int = 0
+    chunks_kept: int = 0
+    chunks_removed: int = 0
+    tokens_to_embed: int = 0
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(*(a + b for a, b in zip(structs.astuple(self), structs.astuple(other), strict=True)))
+
+
+class Commit(Struct, frozen=True, kw_only=True):
+    """One atomic change. Its manifests replace the entries of the documents that they name.
+
+    `counts` and `done` cover the job so far, so the newest commit alone says where a job stands.
+    """
+
+    number: int
+    time: datetime
+    kind: str
+    job: str
+    source: str
+    settings: str
+    settings_files: dict[str, str]
+    oldest: int
+    manifests: list[str]
+    batches: list[str]
+    counts: Counts
+    done: Ranges
+    restores: int | None = None
+
+
+class Snapshot(Struct, frozen=True):
+    """Manifests that hold every entry as of one commit."""
+
+    commit: int
+    manifests: list[str]
+
+
+class Marker(Struct, frozen=True):
+    """What makes a folder a collection."""
+
+    format: int

@@ -1,0 +1,38 @@
+"""Undoing, by a new commit that restores an earlier one."""
+
+from collections.abc import Iterator
+
+from chunkmill.collection.layout import new_job_id
+from chunkmill.collection.lease import Lease, LostLeaseError
+from chunkmill.collection.log import Log, following
+from chunkmill.collection.objects import write_manifests
+from chunkmill.collection.records import Commit, Entry
+from chunkmill.collection.state import State
+from chunkmill.errors import UsageError
+
+
+def rollback(log: Log, number: int) -> Commit:
+    job = new_job_id()
+    with Lease(log.store, job).held() as holder:
+        head = log.read(holder.base)
+        first = max(1, head.oldest)
+        if not first <= number <= head.number:
+            kept = f"choose one from {first} to {head.number}" if head.number else "it has no commits yet"
+            raise UsageError(f"commit {number} is not in the collection's history; {kept}")
+        with State.at(log, head.number) as now, State.at(log, number) as then:
+            manifests = write_manifests(log.store, job, _restored(now, then, job))
+        commit = following(
+            head, "rollback", job, manifests=manifests, settings=log.read(number).settings, restores=number
+        )
+        if not log.append(commit):
+            raise LostLeaseError
+        return commit
+
+
+def _restored(now: State, then: State, job: str) -> Iterator[Entry]:
+    for wanted in then.as_written():
+        current = now.take(wanted.document) or Entry(wanted.document, job)
+        if (current.content, current.problem) != (wanted.content, wanted.problem):
+            yield Entry(wanted.document, job, wanted.content, wanted.problem, current.chunks)
+    for newer in now.untaken():
+        yield Entry(newer.document, job, replaces=newer.chunks)

@@ -1,0 +1,124 @@
+"""Every document's entry as of one commit, in a temporary database, so that memory does not grow with them."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, Self
+
+import msgspec
+
+from chunkmill.collection.log import Log
+from chunkmill.collection.objects import manifest_lines, write_manifests
+from chunkmill.collection.records import Content, Entry, Snapshot
+from chunkmill.storage import StorageError
+
+_SNAPSHOT_AFTER_OBJECTS = 100
+_TWINS_BY_SIZE = 4
+
+decode_entry = msgspec.json.Decoder(Entry).decode
+
+
+class State:
+    """Use it in a `with` block, which deletes the database."""
+
+    def __init__(self, lines: Iterable[bytes] = ()) -> None:
+        self._database = sqlite3.connect("", check_same_thread=False)
+        self._database.executescript(
+            "PRAGMA journal_mode = OFF; PRAGMA cache_size = -65536;"
+            "CREATE TABLE entries (name TEXT UNIQUE, gone, size, stamp, line)"
+        )
+        self._taken = bytearray()
+        self._indexed = False
+        self.apply(lines)
+
+    @classmethod
+    def at(cls, log: Log, number: int) -> Self:
+        snapshot, commits = log.recipe(number)
+        keys = snapshot.manifests + [key for commit in commits for key in commit.manifests]
+        return cls(manifest_lines(log.store, keys))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._database.close()
+
+    def apply(self, lines: Iterable[bytes]) -> None:
+        """Manifest lines replace the entries that they name."""
+        with _room():
+            self._database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", map(_row, lines))
+        (last,) = self._database.execute("SELECT max(rowid) FROM entries").fetchone()
+        self._taken = bytearray(1 + (last or 0))
+
+    def get(self, name: str, gone: bool = False) -> Entry | None:
+        """With `gone`, here and below, entries that only record a removal are given too."""
+        return next(self._select("AND name = ?", name, gone=gone), None)
+
+    def by_name(self, gone: bool = False) -> Iterator[Entry]:
+        return self._select("ORDER BY name", gone=gone)
+
+    def as_written(self) -> Iterator[Entry]:
+        """In an order in which neighbours mostly share their objects."""
+        return self._select("ORDER BY rowid")
+
+    def held(self) -> int:
+        """How many documents have content."""
+        return int(self._database.execute("SELECT count(size) FROM entries").fetchone()[0])
+
+    def take(self, name: str) -> Entry | None:
+        """Like `get`, and ticks the document off."""
+        row = self._database.execute("SELECT rowid, line FROM entries WHERE name = ? AND NOT gone", (name,)).fetchone()
+        if row is None:
+            return None
+        self._taken[row[0]] = True
+        return decode_entry(row[1])
+
+    def untaken(self) -> Iterator[Entry]:
+        row = 0
+        while (row := self._taken.find(False, row + 1)) > 0:
+            yield from self._select("AND rowid = ?", row)
+
+    def twins(self, size: int, version: str) -> list[Content]:
+        """The contents that a file of this size and version is most likely to be a renamed copy of."""
+        if not self._indexed:
+            with _room():
+                self._database.execute("CREATE INDEX likeness ON entries (size, stamp)")
+            self._indexed = True
+        found = list(self._select("AND size = ? AND stamp = ? LIMIT ?", size, _stamp(version), _TWINS_BY_SIZE))
+        found = found or list(self._select("AND size = ? LIMIT ?", size, _TWINS_BY_SIZE))
+        return [entry.content for entry in found if entry.content]
+
+    def _select(self, clause: str, *values: object, gone: bool = False) -> Iterator[Entry]:
+        rows = self._database.execute(f"SELECT line FROM entries WHERE gone <= {gone:d} {clause}", values)
+        return (decode_entry(line) for (line,) in rows)
+
+
+def take_snapshot(log: Log, job: str, number: int) -> None:
+    with State.at(log, number) as state:
+        entries = (msgspec.structs.replace(entry, replaces=None) for entry in state.as_written())
+        log.write_snapshot(Snapshot(number, write_manifests(log.store, job, entries)))
+
+
+def snapshot_if_due(log: Log, job: str, number: int) -> None:
+    _, commits = log.recipe(number)
+    if sum(1 + len(commit.manifests) for commit in commits) > _SNAPSHOT_AFTER_OBJECTS:
+        take_snapshot(log, job, number)
+
+
+def _row(line: bytes) -> tuple[Any, ...]:
+    entry = decode_entry(line)
+    if content := entry.content:
+        return entry.document, 0, content.size, _stamp(content.version), line
+    return entry.document, int(entry.gone), None, None, line
+
+
+def _stamp(version: str) -> str:
+    return version.partition("/")[0]
+
+
+@contextmanager
+def _room() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise StorageError(f"cannot write a temporary file: {error}; point TMPDIR at a folder with room") from None

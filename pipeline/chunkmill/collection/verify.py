@@ -1,0 +1,67 @@
+"""Proving a collection: every checksum, and the guarantees recomputed from the stored extractions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from chunkmill.chunking import Manuscript, broken_guarantees
+from chunkmill.collection.history import History
+from chunkmill.collection.log import Log
+from chunkmill.collection.objects import (
+    DamageError,
+    decode_chunks,
+    read_checked,
+    read_settings,
+    unpack_document,
+    windows,
+)
+from chunkmill.collection.state import State
+from chunkmill.settings import Settings
+
+
+@dataclass(slots=True)
+class Verification:
+    """What was checked, and a line for each fault."""
+
+    commit: int
+    objects: int
+    documents: int
+    chunks: int
+    faults: list[str]
+
+
+def verify(log: Log) -> Verification:
+    report = Verification(0, 0, 0, 0, [])
+    try:
+        head = log.head()
+        history = History(log, head)
+        for _ in history.attempts(lambda key: len(read_checked(log.store, key)), sorted(history.data)):
+            pass
+        report.commit, report.objects = head.number, len(history.index) + len(history.data)
+        report.faults += sorted(map(_line, history.damage))
+        report.faults.extend(_document_faults(log, report))
+    except DamageError as error:
+        if _line(error) not in report.faults:
+            report.faults.append(_line(error))
+    return report
+
+
+def _document_faults(log: Log, report: Verification) -> Iterator[str]:
+    settings = cache(lambda name: Settings.from_values(read_settings(log.store, name)))
+    with State.at(log, report.commit) as state:
+        contents = ((entry.document, entry.content) for entry in state.as_written() if entry.content)
+        for group, parts in windows(log.store, contents, lambda pair: (pair[1].extraction, pair[1].chunks)):
+            for name, content in group:
+                report.documents += 1
+                report.chunks += content.count
+                try:
+                    document, chunks = unpack_document(parts[content.extraction]), decode_chunks(parts[content.chunks])
+                except DamageError as error:
+                    yield f"{name}: its part of {error.args[0]} is damaged"
+                    continue
+                manuscript = Manuscript(document, name, settings(content.settings).for_document(name))
+                yield from (f"{name}: {fault}" for fault in broken_guarantees(manuscript, chunks))
+
+
+def _line(error: DamageError) -> str:
+    return " ".join(error.args)

@@ -1,0 +1,60 @@
+"""`run` and `rechunk`, as Python functions."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from chunkmill.jobs.runner import execute
+from chunkmill.jobs.spec import rechunk_job, sync_job
+from chunkmill.jobs.summary import OnProgress, Summary
+from chunkmill.storage import Location
+
+
+def run(
+    source: Location,
+    dest: Location,
+    *,
+    config: Location | None = None,
+    workers: int | None = None,
+    on_progress: OnProgress | None = None,
+    include: Iterable[str] = (),
+    exclude: Iterable[str] = (),
+    allow_removals: bool = False,
+    allow_new_source: bool = False,
+    allow_unsafe_store: bool = False,
+    refresh: bool = False,
+    **settings: Any,
+) -> Summary:
+    """Brings the collection `dest` up to date with the documents in `source`, as `chunkmill run` does.
+
+    Other keywords are settings, such as `max_tokens=256`. `workers` defaults to the number of cores; with 0 the work
+    is done in this process, with no time or memory limit. Failed documents are in the summary and raise nothing.
+    """
+    job = sync_job(
+        source,
+        dest,
+        config=config,
+        options=settings,
+        include=include,
+        exclude=exclude,
+        allow_removals=allow_removals,
+        allow_new_source=allow_new_source,
+        allow_unsafe_store=allow_unsafe_store,
+        refresh=refresh,
+    )
+    return execute(job, workers, on_progress)
+
+
+def rechunk(
+    dest: Location,
+    *,
+    config: Location | None = None,
+    workers: int | None = None,
+    on_progress: OnProgress | None = None,
+    dry_run: bool = False,
+    **settings: Any,
+) -> Summary:
+    """Applies new settings to the stored extractions of the collection `dest`, in one commit.
+
+    With `dry_run` nothing is written, and the summary is an exact forecast.
+    """
+    return execute(rechunk_job(dest, config=config, options=settings, dry_run=dry_run), workers, on_progress)

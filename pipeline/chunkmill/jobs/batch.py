@@ -1,0 +1,162 @@
+"""The documents that travel through the stages together, and what comes of them."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from chunkmill.chunking import Draft, Manuscript
+from chunkmill.collection.objects import unpack_document
+from chunkmill.collection.records import Content, Entry, Outcome, Problem, Ranges, Slice
+from chunkmill.document import Document
+from chunkmill.errors import ChunkmillError, DocumentError, PassingError, UnsupportedError
+from chunkmill.jobs.spec import Job
+from chunkmill.jobs.summary import Tally
+
+EMPTY_FILE = "the file is empty"
+
+log = logging.getLogger(__name__)
+
+
+class Reading(Struct):
+    """Which bytes were extracted, and how. `stored` is where the extraction lies, if it is not new."""
+
+    version: str
+    size: int
+    sha256: str
+    format: str
+    extractor: str
+    stored: Slice | None = None
+
+
+class Share(Struct):
+    """A long PDF's pages as ranges. The task hands them out, then reads the one at `index`, and last joins them."""
+
+    ranges: Ranges
+    index: int | None = None
+    joining: bool = False
+
+
+class Task(Struct, omit_defaults=True, dict=True):
+    """One document of a job. `number` tells it from the job's other documents in the log."""
+
+    # From the planner.
+    number: int
+    name: str
+    size: int
+    version: str
+    previous: Entry | None = None
+    twins: list[Content] = []
+    # From the planner if it knows, else from the stages.
+    problem: Problem | None = None
+    reading: Reading | None = None
+    share: Share | None = None
+    # From the stages. `packed` is the extraction, or one share of pages. `stages` are those still to come.
+    packed: bytes = b""
+    stages: list[str] = []
+    drafts: list[Draft] = []
+
+    @property
+    def before(self) -> Content | None:
+        return self.previous.content if self.previous else None
+
+    @cached_property
+    def _manuscripts(self) -> list[Manuscript]:
+        return []
+
+    def manuscript(self, job: Job, document: Document | None = None) -> Manuscript:
+        """Kept while the task stays in one process, so that the text is parsed and tokenised once."""
+        if not self._manuscripts:
+            document = document or unpack_document(self.packed)
+            self._manuscripts.append(Manuscript(document, self.name, job.recipe(self.name).settings))
+        return self._manuscripts[0]
+
+    def is_unchanged(self, job: Job) -> bool:
+        """Whether the chunks that it has are those that it would get."""
+        before, reading = self.before, self.reading
+        same_text = before and reading and reading.stored == before.extraction
+        return bool(before and same_text and before.chunker == job.recipe(self.name).chunker)
+
+    def fail(self, job: Job, error: DocumentError) -> None:
+        # A document that had chunks keeps them unless it was emptied, and that is a failure whatever it has become.
+        keeps_chunks = self.before is not None and str(error) != EMPTY_FILE
+        outcome: Outcome = "skipped" if isinstance(error, UnsupportedError) and not keeps_chunks else "failed"
+        reason = str(error).encode(errors="backslashreplace").decode()[:1000]
+        conditions = job.recipe(self.name).conditions[outcome]
+        self.problem = Problem(outcome, reason, isinstance(error, PassingError), self.version, conditions)
+        self.packed, self.stages, self.drafts = b"", [], []
+
+
+class Batch(Struct):
+    """`id` is unique in the job, and the same whenever the same batch comes up again."""
+
+    id: str
+    tasks: list[Task]
+    extracted: bool = False
+
+    @classmethod
+    def of(cls, tasks: list[Task]) -> "Batch":
+        return cls(f"{tasks[0].number}n{len(tasks)}", tasks)
+
+    def isolate(self, culprit: str = "") -> list["Batch"]:
+        """After a crash: the culprit alone and then the rest, or every document alone if it is not known."""
+        if len(self.tasks) == 1:
+            return [self]
+        accused = [task for task in self.tasks if task.name == culprit]
+        if accused:
+            return [Batch.of(accused), Batch.of([task for task in self.tasks if task is not accused[0]])]
+        return [Batch.of([task]) for task in self.tasks]
+
+
+class Result(Struct):
+    """A published batch, ready to commit. `numbers` are the documents that it settles."""
+
+    numbers: Ranges
+    tally: Tally
+    manifests: list[str] = []
+    batches: list[str] = []
+
+
+class Position(NamedTuple):
+    """What a stage is working on. The empty position is between documents, where it can only wait for storage.
+
+    The document's time is up `seconds` after `started`, which is on the clock of `time.monotonic`.
+    """
+
+    document: str = ""
+    started: float = 0
+    seconds: float = 0
+    memory_mb: int = 0
+    page: int = 0
+    pages: int = 0
+
+
+Watch = Callable[[Position], None]
+OnPage = Callable[[int, int], None]
+
+
+@contextmanager
+def working_on(task: Task, job: Job, watch: Watch) -> Iterator[OnPage]:
+    """Reports the document, and keeps its failure from the rest of the batch. Gives a function to report pages."""
+    settings = job.recipe(task.name).settings
+    started = time.monotonic()
+
+    def on_page(page: int, pages: int) -> None:
+        seconds = settings.time_limit_seconds + pages * settings.time_limit_seconds_per_page
+        watch(Position(task.name, started, seconds, settings.max_memory_mb, page, pages))
+
+    on_page(0, 0)
+    try:
+        yield on_page
+    except DocumentError as error:
+        task.fail(job, error)
+    except (ChunkmillError, MemoryError):  # Not known to be this document's fault.
+        raise
+    except Exception as error:  # A bug of ours or of a parser's must not stop a million other documents.
+        log.debug("%s failed unexpectedly", task.name, exc_info=True)
+        task.fail(job, DocumentError(f"unexpected {type(error).__name__}: {error}"))
+    watch(Position())

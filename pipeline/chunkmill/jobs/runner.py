@@ -1,0 +1,171 @@
+"""A whole job on this machine, with no server. It needs no ledger: after a crash, the log says what is left."""
+
+import logging
+import time
+from collections import Counter
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack, closing, suppress
+from functools import partial
+
+from msgspec.structs import replace
+
+from chunkmill.collection.lease import Lease
+from chunkmill.collection.log import Log
+from chunkmill.errors import ChunkmillError, UsageError
+from chunkmill.jobs.batch import Batch, Result
+from chunkmill.jobs.committer import Committed, Committer
+from chunkmill.jobs.planner import Planner
+from chunkmill.jobs.pool import CrashError, Pool, Processed, available_cores
+from chunkmill.jobs.publishing import merged
+from chunkmill.jobs.spec import Job
+from chunkmill.jobs.stages import give_up
+from chunkmill.jobs.summary import JobState, Narrator, OnProgress, PageProgress, Standing, Summary, Tally, summarize
+from chunkmill.storage.patience import patiently
+
+TRIES = 3
+COMMIT_SECONDS = 1.0
+_TICK_SECONDS = 0.25
+
+log = logging.getLogger(__name__)
+
+
+def execute(job: Job, workers: int | None = None, on_progress: OnProgress | None = None) -> Summary:
+    """Runs the job to its end. If it fails or is interrupted, `job.finished` is sent before the error is raised."""
+    size = available_cores() if workers is None else workers
+    if size < 0:
+        raise UsageError(f"cannot run with {size} workers; choose 1 or more, or 0 to work in this process")
+    job = replace(job, spread=job.spread and size > 1)
+    with ExitStack() as stack:
+        if job.dry_run:
+            committer, base = None, Log(job.store).head().number
+            planner = Planner(job, base)
+        else:
+            base = stack.enter_context(Lease(job.store, job.id).held()).base
+            committer = Committer(job)
+            stack.callback(_close_quietly, committer)
+            planner = committer.planner()
+        pool = stack.enter_context(closing(Pool(job, size)))
+        run = _Run(job, planner, committer, pool, Standing(base), on_progress)
+        try:
+            run.work(window=2 * size)
+        except BaseException as error:
+            pool.close()
+            run.salvage()
+            stack.close()
+            failed = isinstance(error, Exception)
+            run.tell("failed" if failed else "cancelled", str(error) if failed else None)
+            raise
+    return run.tell("done")
+
+
+class _Run:
+    """A dry run has no committer."""
+
+    def __init__(
+        self,
+        job: Job,
+        planner: Planner,
+        committer: Committer | None,
+        pool: Pool,
+        standing: Standing,
+        on_progress: OnProgress | None,
+    ) -> None:
+        self._job, self._planner, self._committer, self._pool = job, planner, committer, pool
+        self._standing, self._on_progress = standing, on_progress
+        self._narrator, self._named = Narrator(), Tally()
+        self._running: dict[Future[Processed], Batch] = {}
+        self._onward: set[str] = set()
+        self._strikes: Counter[int | str] = Counter()
+        self._uncommitted: list[Result] = []
+        self._new_batches: list[str] = []
+        self._committed_at = self._told_at = time.monotonic()
+
+    def work(self, window: int) -> None:
+        self.tell("running")
+        for batch in self._planner.batches(pulse=partial(self._collect, 0)):
+            self._submit(batch)
+            while len(self._running) > window:
+                self._collect(_TICK_SECONDS)
+        while self._running:
+            self._collect(_TICK_SECONDS)
+        if committer := self._committer:
+            self._note(patiently(lambda: committer.finish(self._planner.plan, self._uncommitted)))
+        else:
+            self._commit()
+
+    def salvage(self) -> None:
+        """Keeps what was finished, if storage allows it at once."""
+        if self._committer:
+            with suppress(ChunkmillError):
+                self._note(self._committer.commit(self._uncommitted))
+
+    def tell(self, state: JobState, error: str | None = None) -> Summary:
+        summary = summarize(self._job.id, state, self._planner.plan, self._standing, self._named, error)
+        pages = [PageProgress(at.document, at.page, at.pages) for at in self._pool.positions() if at.pages > 1]
+        events = self._narrator.events(summary, self._new_batches, pages)
+        self._new_batches, self._told_at = [], time.monotonic()
+        for event in events if self._on_progress else ():
+            try:
+                self._on_progress and self._on_progress(event)
+            except Exception:  # The caller's function must not cost the caller the job.
+                log.exception("on_progress failed")
+        return summary
+
+    def _submit(self, batch: Batch) -> None:
+        self._running[self._pool.submit(batch)] = batch
+
+    def _collect(self, seconds: float) -> None:
+        for future in wait(self._running, seconds, FIRST_COMPLETED).done:
+            batch = self._running.pop(future)
+            try:
+                self._accept(*future.result())
+            except CrashError as crash:
+                self._recover(batch, crash)
+        now = time.monotonic()
+        commit_due = self._uncommitted and now - self._committed_at >= COMMIT_SECONDS
+        # The last results go in with the removals, so that a short job is one commit.
+        if commit_due and (self._running or not self._planner.plan.complete):
+            self._commit()
+            self.tell("running")
+        elif now - self._told_at >= _TICK_SECONDS:
+            self.tell("running")
+
+    def _accept(self, result: Result, onward: list[Batch]) -> None:
+        self._uncommitted.append(result)
+        for batch in onward:
+            if batch.id not in self._onward:
+                self._onward.add(batch.id)
+                self._submit(batch)
+
+    def _recover(self, batch: Batch, crash: CrashError) -> None:
+        log.info("%s: %s", crash.document or f"batch {batch.id}", crash.cause)
+        first, *others = batch.isolate(crash.document)
+        if crash.document or not others:
+            self._strikes[first.id] += 1
+        if self._strikes[first.id] == TRIES:
+            self._accept(*patiently(partial(give_up, self._job, first, crash.cause)))
+        else:
+            self._submit(first)
+        for other in others:
+            self._submit(other)
+
+    def _commit(self) -> None:
+        if self._committer:
+            self._note(patiently(partial(self._committer.commit, self._uncommitted)))
+            return
+        standing = self._standing
+        for result in self._uncommitted:
+            standing.counts += result.tally.counts
+            standing.done = merged(standing.done + result.numbers)
+        self._note(Committed(standing, []))
+
+    def _note(self, committed: Committed) -> None:
+        for result in self._uncommitted:
+            self._named.take_names(result.tally)
+        self._standing, self._uncommitted, self._committed_at = committed.standing, [], time.monotonic()
+        self._new_batches += committed.batches
+
+
+def _close_quietly(committer: Committer) -> None:
+    with suppress(ChunkmillError):  # The lease lapses by itself, and `compact` deletes what is left.
+        committer.close()

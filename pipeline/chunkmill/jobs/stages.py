@@ -1,0 +1,49 @@
+"""The stages of a batch, in order. Each does only what is still to do, so it is safe to repeat."""
+
+from functools import partial
+
+from chunkmill.chunking import STAGES as CHUNKING_STAGES
+from chunkmill.errors import DocumentError
+from chunkmill.jobs.batch import Batch, Position, Result, Watch, working_on
+from chunkmill.jobs.extraction import extract
+from chunkmill.jobs.publishing import publish
+from chunkmill.jobs.spec import Job
+from chunkmill.storage.patience import patiently
+
+STAGES = ("extract", *CHUNKING_STAGES, "publish")
+
+
+def unwatched(position: Position) -> None:
+    """The watch of a caller that enforces no limits."""
+
+
+def stages_left(batch: Batch) -> list[str]:
+    """Those that have something to do. Until the batch is extracted, that may be any."""
+    if not batch.extracted:
+        return list(STAGES)
+    return [stage for stage in CHUNKING_STAGES if any(stage in task.stages for task in batch.tasks)] + ["publish"]
+
+
+def advance(job: Job, batch: Batch, stage: str, watch: Watch) -> None:
+    """Brings the batch through `stage`, short of publishing it."""
+    if not batch.extracted:
+        extract(job, batch, watch)
+    due = STAGES[: STAGES.index(stage) + 1]
+    for task in batch.tasks:
+        if task.stages and task.stages[0] in due:
+            with working_on(task, job, watch):
+                while task.stages and task.stages[0] in due:
+                    task.drafts = CHUNKING_STAGES[task.stages.pop(0)](task.manuscript(job), task.drafts)
+
+
+def process(job: Job, batch: Batch, watch: Watch = unwatched) -> tuple[Result, list[Batch]]:
+    """Every stage in this process, riding out an outage of storage."""
+    patiently(partial(advance, job, batch, "publish", watch))
+    return patiently(partial(publish, job, batch, watch))
+
+
+def give_up(job: Job, batch: Batch, error: DocumentError) -> tuple[Result, list[Batch]]:
+    """Publishes the batch's documents as failed, without touching them."""
+    for task in batch.tasks:
+        task.fail(job, error)
+    return publish(job, batch, unwatched)

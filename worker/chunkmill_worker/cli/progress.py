@@ -1,0 +1,123 @@
+"""A job for the person who watches it: a bar while it runs, and a summary when it ends."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Protocol
+
+from chunkmill_worker.cli.output import printable, say, write_records
+
+if TYPE_CHECKING:
+    from chunkmill.jobs.summary import PageProgress, Summary
+
+_NAMES_SHOWN = 20
+_SECONDS_BETWEEN_LINES = 30
+
+
+class Show(Protocol):
+    def __call__(self, summary: "Summary", pages: Sequence["PageProgress"] = ()) -> None: ...
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def describe(summary: "Summary") -> str:
+    """The documents of a job, on one line."""
+    documents = summary.documents
+    outcomes = ("chunked", "unchanged", "skipped", "failed")
+    parts = [f"{count:,} {outcome}" for outcome in outcomes if (count := getattr(documents, outcome))]
+    line = counted(documents.total, "document") + (f": {', '.join(parts)}" if parts else "")
+    line += f"; {documents.removed:,} removed" if documents.removed else ""
+    return line + (f"; {summary.pending:,}{' or more' if summary.listing else ''} to go" if summary.pending else "")
+
+
+def exit_status(summary: "Summary") -> int:
+    return int(summary.documents.failed > 0 or summary.state in ("failed", "cancelled"))
+
+
+def report(summary: "Summary", as_json: bool = False, heading: str | None = None) -> None:
+    """The closing summary: as data on standard output, or in words on standard error."""
+    if as_json:
+        write_records([summary])
+        return
+    documents, chunks = summary.documents, summary.chunks
+    _name_some("skipped", [(skip.document, skip.reason) for skip in summary.skips], documents.skipped)
+    _name_some("failed", [(failure.document, failure.error) for failure in summary.failures], documents.failed)
+    say(f"{heading or summary.state.capitalize()}. {describe(summary)}.")
+    if chunks.added or chunks.kept or chunks.removed:
+        say(
+            f"Chunks: {chunks.added:,} added, {chunks.kept:,} kept, {chunks.removed:,} removed; "
+            f"{counted(summary.tokens_to_embed, 'token')} to embed."
+        )
+    say(f"The collection is at commit {summary.commit}.")
+
+
+def _name_some(outcome: str, reasons: list[tuple[str, str]], total: int) -> None:
+    for document, reason in reasons[:_NAMES_SHOWN]:
+        say(f"{outcome} {document}: {reason}".replace("\n", "\\n"))
+    if (more := total - len(reasons[:_NAMES_SHOWN])) > 0:
+        say(f"... and {more:,} more {outcome}; `chunkmill documents DEST --status {outcome}` lists them all")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Show]:
+    """Gives a function to call with each summary. Where there is no terminal, it writes a line now and then."""
+    if not sys.stderr.isatty():
+        yield _occasional_lines()
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+    from rich.table import Column
+
+    text = TextColumn(
+        "{task.description}", markup=False, table_column=Column(no_wrap=True, overflow="ellipsis", ratio=1)
+    )
+    columns = BarColumn(20), TimeElapsedColumn(), text
+    with Progress(*columns, console=Console(stderr=True), transient=True, expand=True, redirect_stdout=False) as bar:
+        task, pace = bar.add_task("starting", total=None), _pace()
+
+        def show(summary: "Summary", pages: Sequence["PageProgress"] = ()) -> None:
+            done = summary.documents.total
+            found = f"{done:,}/{done + summary.pending:,}{'+' if summary.listing else ''} documents"
+            failed = [f"{summary.documents.failed:,} failed"] if summary.documents.failed else []
+            reading = [f"page {at.page} of {at.pages} in {at.document}" for at in pages[:1]]
+            words = printable(", ".join([found, *pace(summary), *failed, *reading])).replace("\n", " ")
+            bar.update(
+                task, description=words, completed=done, total=None if summary.listing else done + summary.pending
+            )
+
+        yield show
+
+
+def _occasional_lines() -> Show:
+    pace, due = _pace(), time.monotonic() + _SECONDS_BETWEEN_LINES
+
+    def show(summary: "Summary", pages: Sequence["PageProgress"] = ()) -> None:
+        nonlocal due
+        words = pace(summary)
+        if summary.state == "running" and time.monotonic() >= due:
+            due = time.monotonic() + _SECONDS_BETWEEN_LINES
+            say(", ".join([describe(summary), *words]))
+
+    return show
+
+
+def _pace() -> Callable[["Summary"], list[str]]:
+    """The rate and the time left since the first summary. Unchanged documents cost nothing, so they do not count."""
+    start: list[tuple[float, int]] = []
+
+    def words(summary: "Summary") -> list[str]:
+        now, worked = time.monotonic(), summary.documents.total - summary.documents.unchanged
+        if not start:
+            start.append((now, worked))
+        since, before = start[0]
+        if worked <= before:
+            return []
+        rate = (worked - before) / (now - since)
+        minutes, seconds = divmod(round(summary.pending / rate), 60)
+        left = [] if summary.listing else [f"{minutes // 60}:{minutes % 60:02}:{seconds:02} left"]
+        return [f"{rate:,.0f}/s" if rate >= 10 else f"{rate:.2g}/s", *left]
+
+    return words
