@@ -15,6 +15,7 @@ _BOLD = re.compile(
 )
 _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|typewriter|cmtt|sftt|nimbusmon|txtt", re.I)
 _FORCE_BOLD = 1 << 18
+_UNIT = ctypes.c_float(1)
 
 
 class Fonts:
@@ -51,7 +52,19 @@ def _described(
     font = Font(
         max(round(size, 1), 0.1),
         bool(_BOLD.search(name.value) or flags & _FORCE_BOLD),
-        bool(_MONOSPACED.search(name.value)),
+        bool(_MONOSPACED.search(name.value)) or _has_even_letters(face),
     )
     quarters = math.atan2(b * nominal, a * nominal) / (math.pi / 2)
     return font, round(quarters) % 4 if abs(quarters - round(quarters)) < 0.12 else SLANTED
+
+
+def _has_even_letters(face: native.Handle) -> bool:
+    """A font's own flag for this is often wrong."""
+    width, (reference,) = native.floats(1)
+
+    def width_of(letter: str) -> float:
+        native.glyph_width(face, ord(letter), _UNIT, reference)
+        return float(width[0])
+
+    narrow = width_of("i")
+    return 0.49 < narrow < 0.61 and narrow == width_of("m") == width_of("E") == width_of(" ") == width_of(".")

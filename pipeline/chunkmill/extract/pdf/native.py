@@ -1,6 +1,6 @@
 """The PDFium calls that are made for every word or shape, without ctypes' argument checks, which triple their cost.
 
-Pass only ints, `byref` results and handles that PDFium gave.
+Pass only ints, ctypes values, `byref` results and handles that PDFium gave.
 """
 
 import ctypes
@@ -38,6 +38,7 @@ form_object = _unchecked(raw.FPDFFormObj_GetObject, Handle)
 form_object_count = _unchecked(raw.FPDFFormObj_CountObjects)
 font_flags = _unchecked(raw.FPDFFont_GetFlags)
 font_name = _unchecked(raw.FPDFFont_GetBaseFontName)
+glyph_width = _unchecked(raw.FPDFFont_GetGlyphWidth)
 path_draw_mode = _unchecked(raw.FPDFPath_GetDrawMode)
 path_segment = _unchecked(raw.FPDFPath_GetPathSegment, Handle)
 path_segment_count = _unchecked(raw.FPDFPath_CountSegments)

@@ -1,33 +1,42 @@
 """What text alone says about its role."""
 
 import re
+import unicodedata
 
 from chunkmill.extract.pdf.sheet import SOFT_HYPHEN
 
-BULLETS = "•●○◦▪▫■□◆◇♦‣⁃∙·►▶▸➢➤✓✔❖❑"
+BULLETS = "•●○◦▪▫■□◆◇♦‣⁃∙►▶▸➢➤✓✔❖❑"
+
+ACCENTS = dict(zip("`´ˆ˜˘¨˚˝ˇ¸", "\u0300\u0301\u0302\u0303\u0306\u0308\u030a\u030b\u030c\u0327", strict=True))
 
 _BULLET = f"[{BULLETS}\ue000-\uf8ff]"  # Symbol fonts put their bullets in the private use area.
 _COUNTER = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})"
 MARKER = re.compile(
-    rf"(?:(?P<bullet>{_BULLET}|[-–—*](?=\s|$))|(?P<counter>(?:{_COUNTER}[.)]|\({_COUNTER}\)|\[\d{{1,3}}\])(?=\s|$)|[①-⑳]))\s*"
+    rf"(?:(?P<bullet>{_BULLET}|[-–—*·](?=\s|$))|(?P<counter>(?:{_COUNTER}[.)]|\({_COUNTER}\)|\[\d{{1,3}}\])(?=\s|$)|[①-⑳]))\s*"
 )
 CAPTION = re.compile(
     r"[\[<]?(?:(?P<table>tab(?:le|elle|leau|la|ela|ella|el|\.)|exhibit|cuadro|таблица|表|표)"
-    r"|fig(?:ure|ura|uur|\.)?|abb(?:ildung|\.)|chart|diagram|graph|plate|рис(?:унок|\.)|[图圖図]|그림)"
+    r"|fig(?:ure|ura|uur|\.)?|abb(?:ildung|\.)|listing|chart|diagram|graph|plate|рис(?:унок|\.)|[图圖図]|그림)"
     r"\s*(?:[A-Z]{1,2}[-.–]?)?(?:\d+|(?-i:[IVX]+)\b)(?:[-.–]\d+)*+[a-z]?+"
     r"(?:\s*[:.|\]>–—-]|\s*$|\s+(?-i:(?![a-zß-ÿа-я(]|[中所的]))|(?=[^\x00-\x7f])(?![中所的에과와은는]))",
     re.I,
 )
 NUMBER = re.compile(r"[-–−+±<>≤≥~(\[$€£¥\s]*\.?\d[-–−+±\d.,:/%()\[\]$€£*†\s]*[a-zA-Z]?|[-–—.…]+|n\.?/?a\.?|N/?A")
-LEADER = re.compile(r"(?:\. ?){5,}|[…·]{3,}")
+LEADER = re.compile(r" ?(?:(?:\. ?){5,}|[…·]{3,} ?)| … (?=\w+$)")
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff]")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]")  # Thai, Chinese, Japanese.
-_SENTENCE_END = re.compile(r"""[.!?:。！？：؟…]["'”’»)\]」）]*(?:\s?[\d*†‡]{1,2})?$""")
+_SENTENCE_END = re.compile(r"""[.!?:。！？：؟…]["'”’»)\]」）]*(?:\s?[\d*†‡]{1,2}\)?)?$""")
 
 
 def is_right_to_left(text: str) -> bool:
     return not text.isascii() and 3 * len(_RIGHT_TO_LEFT.findall(text)) > len(text)
+
+
+def with_accent(letter: str, accent: str) -> str:
+    """The accented letter, or nothing if there is no such letter."""
+    composed = unicodedata.normalize("NFC", letter.replace("ı", "i") + ACCENTS[accent])
+    return composed if len(composed) == 1 else ""
 
 
 def ends_sentence(text: str) -> bool:

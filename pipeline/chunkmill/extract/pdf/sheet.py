@@ -38,6 +38,14 @@ class Rect(Struct, gc=False):
             and self.left <= (other.left + other.right) / 2 <= self.right
         )
 
+    def contains(self, other: "Rect") -> bool:
+        return (
+            self.left <= other.left
+            and self.top <= other.top
+            and other.right <= self.right
+            and other.bottom <= self.bottom
+        )
+
     def touches(self, other: "Rect", slack: float = 0) -> bool:
         return (
             other.top - slack <= self.bottom
@@ -79,7 +87,7 @@ class Font(Struct, frozen=True, gc=False):
 
 
 class Word(Rect, gc=False):
-    """As tall as its font's size, whatever its letters. `upright` is false for a whole line set in another direction."""
+    """As tall as its font's size, whatever its letters. One that is not `upright` is a whole line."""
 
     text: str
     font: Font
@@ -87,7 +95,7 @@ class Word(Rect, gc=False):
 
 
 class Zone(Rect):
-    """What a layout model takes an area to be: `table`, `figure`, `title`, `header`, `footer`, `equation` or `text`."""
+    """What a layout model takes an area to be, such as `table`, `figure`, `table_caption`, `title` or `footer`."""
 
     label: str
 

@@ -4,14 +4,18 @@ import re
 from collections.abc import Iterator
 
 import pypdfium2 as pdfium
+from pypdfium2 import raw
 
 from chunkmill.extract.pdf import native
 from chunkmill.extract.pdf.analysis.runs import runs_of
 from chunkmill.extract.pdf.drawings import drawings_of
 from chunkmill.extract.pdf.fonts import SLANTED, Fonts
+from chunkmill.extract.pdf.patterns import is_right_to_left
 from chunkmill.extract.pdf.sheet import ASCENT, DESCENT, SOFT_HYPHEN, Font, Rect, Sheet, Word, around
 
 _WORD = re.compile(r"[^\s\x00-\x1f\xad]+\xad?|\xad")
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_TEX_LIGATURES = dict(zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ﬀﬁﬃﬄﬀﬁﬂﬃﬄ", strict=True))
 _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
 
 
@@ -20,10 +24,25 @@ def plain_text(text_page: pdfium.PdfTextPage) -> str:
     count = text_page.count_chars()
     text: str = text_page.get_text_range(errors="replace") if count > 0 else ""
     if len(text) != count:  # PDFium has left out characters that it could not map, or some took two code units.
-        codes = (native.char_code(text_page.raw, index) for index in range(count))
-        text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
-    # A soft hyphen that was drawn is a hyphen like any other. PDFium has two marks of its own for one that ends a line.
-    return text.replace(SOFT_HYPHEN, "-").replace("\ufffe", SOFT_HYPHEN).replace("\x02", SOFT_HYPHEN)
+        handle = text_page.raw
+        text = "".join([chr(min(native.char_code(handle, index), 0x10FFFF)) for index in range(count)])
+        text = re.sub(
+            "\x02", lambda mark: "\ufffe" if raw.FPDFText_IsHyphen(handle, mark.start()) > 0 else "\x02", text
+        )
+    # A soft hyphen that was drawn is a hyphen like any other. PDFium has its own mark for one that ends a line.
+    text = text.replace(SOFT_HYPHEN, "-").replace("\ufffe", SOFT_HYPHEN)
+    return text if is_garbled(text) else _CONTROL.sub(_guessed, text)
+
+
+def _guessed(glyph: re.Match[str]) -> str:
+    """What a glyph with no character most likely is, from where it stands."""
+    text, at = glyph.string, glyph.start()
+    before, after = text[at - 1 : at], text[at + 1 : at + 4]
+    if before in "\n" and re.match(r" (?:[A-Z]\w|A )", after):
+        return "•"
+    if after[:1].islower() or (before.isalpha() and text[at - 2 : at].islower()):
+        return _TEX_LIGATURES.get(glyph[0], "\ufffd")
+    return " "
 
 
 def is_garbled(text: str) -> bool:
@@ -99,15 +118,20 @@ def _paired(text: str) -> str:
 def _pieces(text_page: pdfium.PdfTextPage, text: str, start: int, end: int, em: float) -> Iterator[tuple[str, Rect]]:
     """Measures each letter of a word that is not plainly set from left to right, and parts it where they lie apart."""
     box, (reference, *_) = native.floats(4)
-    letters: list[Rect] = []
+    glyphs: list[str] = []
+    places: list[Rect] = []
     for index in range(start, end):
         native.char_box(text_page.raw, index, reference)
-        letter = Rect(box[0], -box[1], box[2], -box[3])
-        if letters and not letter.touches(letters[-1], 0.7 * em):
-            yield text[index - len(letters) : index], around(letters)
-            letters = []
-        letters.append(letter)
-    yield text[end - len(letters) : end], around(letters)
+        place = Rect(box[0], -box[1], box[2], -box[3])
+        if places and place == places[-1] and is_right_to_left(text[index]):
+            glyphs[-1] = text[index] + glyphs[-1]  # PDFium reverses the letters of a ligature along with the rest.
+            continue
+        if places and not place.touches(places[-1], 0.7 * em):
+            yield "".join(glyphs), around(places)
+            glyphs, places = [], []
+        glyphs.append(text[index])
+        places.append(place)
+    yield "".join(glyphs), around(places)
 
 
 def _placed(

@@ -1,5 +1,6 @@
 """The rows and cells of a table whose area is known."""
 
+import re
 from bisect import bisect_left
 from itertools import pairwise
 
@@ -11,7 +12,8 @@ from chunkmill.extract.pdf.analysis.table_columns import column_edges
 from chunkmill.extract.pdf.patterns import LEADER, NUMBER, is_right_to_left, joined
 from chunkmill.extract.pdf.sheet import Drawings, Rect, Sheet, Word, around
 
-_CELL_GAP = 0.55
+_CELL_GAP = 0.45
+_TRAILING_DOTS = re.compile(r" \.{2,4}$")
 
 
 class Row(Struct):
@@ -26,7 +28,9 @@ class Row(Struct):
         if not runs:
             return ""
         text = runs[0].text if len(runs) == 1 else joined([line.text for line in lines_of(runs)])
-        return LEADER.sub("", text).strip() or text if ".." in text or ". ." in text else text
+        return (
+            (_TRAILING_DOTS.sub("", LEADER.sub(" ", text)).strip() or text) if ".." in text or ". ." in text else text
+        )
 
     def numbers(self) -> set[int]:
         """The columns after the first that end in a figure."""
@@ -66,7 +70,7 @@ def table_of(words: list[Word], rules: Drawings) -> Table:
             here = [rule.left for rule in rules.verticals if rule.top <= y <= rule.bottom]
             line.runs = runs_of(line.words, _CELL_GAP, here)
     edges = column_edges(lines, walls)
-    rows = [_row(line, edges) for line in lines]
+    rows = [_row(line, edges, rules.verticals) for line in lines]
     straddling = sum(
         bisect_left(edges, run.left + 1) < bisect_left(edges, run.right - 1) for line in lines for run in line.runs
     )
@@ -75,10 +79,17 @@ def table_of(words: list[Word], rules: Drawings) -> Table:
     return Table(rows, sorted({column for row in rows for column in row.cells}), straddling)
 
 
-def _row(line: Line, edges: list[float]) -> Row:
+def _row(line: Line, edges: list[float], verticals: list[Rect]) -> Row:
+    """A cell that spans columns is given to the first of them."""
+    y = (line.main.top + line.main.bottom) / 2
+    walls = {rule.left for rule in verticals if rule.top <= y <= rule.bottom}
+    openings = {rule.left for rule in verticals} - walls if walls else walls
     cells: dict[int, list[Run]] = {}
     for run in line.runs:
-        cells.setdefault(bisect_left(edges, run.left + min(run.font.size, run.width / 2)), []).append(run)
+        column = bisect_left(edges, run.left + min(run.font.size, run.width / 2))
+        while column and edges[column - 1] in openings and column - 1 not in cells and column not in cells:
+            column -= 1
+        cells.setdefault(column, []).append(run)
     return Row(cells, line.main.top, line.main.bottom)
 
 
@@ -89,7 +100,11 @@ def _logical_rows(lines: list[Row], floors: list[Rect], walled: bool) -> list[Ro
     rows: list[Row] = []
     for number, band in enumerate(bands):
         is_header = number == 0 and len(bands) > 1 and len(band) <= 5
-        if (is_ruled or is_header) and not _holds_records(band, len(lines)) and (walled or not _has_groups(band)):
+        if (
+            (is_ruled or is_header)
+            and not _holds_records(band, len(lines), is_header)
+            and (walled or not _has_groups(band))
+        ):
             for line in band[1:]:
                 band[0].take(line)
             rows.append(band[0])
@@ -118,19 +133,20 @@ def _underlines(floor: Rect, line: Row) -> bool:
     )
 
 
-def _holds_records(band: list[Row], line_count: int) -> bool:
+def _holds_records(band: list[Row], line_count: int, is_header: bool) -> bool:
     """Whether the lines between two rules are rows of their own."""
     if len(band) < 2:
         return False
     figures = [line for line in band if line.numbers() and len(line.cells) > 1]
     first = min(column for line in band for column in line.cells)
     labelled = [line for line in figures if first in line.cells]
-    if len(labelled) >= 2 or (len(figures) >= 3 and len(band) <= 2 * len(figures)):
+    named = [line for line in figures if len(line.numbers()) >= 3 and len(line.cells) > len(line.numbers())]
+    if len(labelled) >= 2 or len(named) >= 2 or (len(figures) >= 3 and len(band) <= 2 * len(figures)):
         return True
     starts = sum(
         first in line.cells and len(line.cells) > 1 and not _goes_on(line.cells[first][0].text) for line in band
     )
-    return starts >= 3 and 2 * len(band) > line_count
+    return starts >= 2 and 2 * len(band) > line_count and (starts > 2 or not is_header)
 
 
 def _has_groups(header: list[Row]) -> bool:
@@ -139,12 +155,25 @@ def _has_groups(header: list[Row]) -> bool:
 
 
 def _spans(above: Row, below: Row) -> bool:
+    if any(_is_adrift(column, above, below) for column in above.cells):
+        return True
     lower = [runs[0] for runs in below.cells.values()]
     return any(
         sum(run.left < under.right and under.left < run.right for under in lower) > 1
         for runs in above.cells.values()
         for run in runs
     )
+
+
+def _is_adrift(column: int, above: Row, below: Row) -> bool:
+    """Whether a cell stands alone over three, lined up with none."""
+    if above.cells.keys() & {column - 1, column + 1} or not below.cells.keys() >= {column - 1, column, column + 1}:
+        return False
+    left, right = (
+        above.cells[column][0].left - below.cells[column][0].left,
+        above.cells[column][0].right - below.cells[column][0].right,
+    )
+    return min(abs(left), abs(right), abs(left + right) / 2) > 1 and not below.numbers()
 
 
 def _goes_on(text: str) -> bool:
@@ -169,6 +198,8 @@ def _continues(row: Row, line: Row, gap: float, wide_gap: float) -> bool:
     shared = row.cells.keys() & line.cells.keys()
     if gap < -0.25 * em and not shared:  # A cell centred beside two lines.
         return True
+    if len(line.cells) == 1 and shared and 0 not in shared and row.cells[min(shared)][-1].text[-1] in "=+-–,/(":
+        return not row.numbers() & shared
     if gap > 0.7 * em or row.numbers() & line.numbers() or _spans(row, line):
         return False
     is_close = gap < wide_gap - 0.25 * em

@@ -11,6 +11,7 @@ from math import inf
 from msgspec import Struct
 
 from chunkmill.extract.pdf.analysis.runs import Block, Run, by_left, by_top
+from chunkmill.extract.pdf.sheet import around
 
 Item = Run | Block
 
@@ -126,12 +127,16 @@ def _switches(left: list[Item], right: list[Item]) -> int:
 
 def _is_drawn_across(left: list[Item], right: list[Item]) -> bool:
     """Columns of prose drawn line by line across the page, as by OCR or a line printer."""
-    counts = [_prose(left), _prose(right)]
-    return min(counts) >= 5 and sum(counts) >= 0.6 * (len(left) + len(right)) and _switches(left, right) >= min(counts)
+    return _are_both_prose(left, right) and _switches(left, right) >= min(_prose(left), _prose(right))
+
+
+def _are_both_prose(left: list[Item], right: list[Item]) -> bool:
+    return all(_prose(side) >= max(5, 0.45 * len(side)) for side in (left, right))
 
 
 def _prose(items: list[Item]) -> int:
-    return sum([3 if isinstance(item, Block) else item.is_prose for item in items])
+    """About how many lines of running text the items amount to."""
+    return sum([item.is_prose if isinstance(item, Run) else min(int(item.height / 15), 4) for item in items])
 
 
 def _parts_columns(bands: list[Band], first: int, end: int, x: float) -> bool:
@@ -142,7 +147,8 @@ def _parts_columns(bands: list[Band], first: int, end: int, x: float) -> bool:
     if more < 2:
         return False
     if _switches(left, right) > 1 + min(len(left), len(right)) // 5:
-        return _is_drawn_across(left, right)
+        is_even = 0.75 < around(left).width / around(right).width < 1.33
+        return _are_both_prose(left, right) and (is_even or _is_drawn_across(left, right))
     if fewer >= 2 and 4 * fewer >= len(minor):
         return True
     # Short texts on the baselines of the other side are its labels or values, even if they were drawn apart.

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from chunkmill.extract.engines.layout import Element, PageLayout
 from chunkmill.extract.pdf.analysis.columns import Item, bands_of, columns_of
-from chunkmill.extract.pdf.analysis.figures import figure_areas, figure_in
+from chunkmill.extract.pdf.analysis.figures import figure_areas, figure_in, is_drawn_over
 from chunkmill.extract.pdf.analysis.grids import grids_of, with_rules_merged
 from chunkmill.extract.pdf.analysis.paragraphs import paragraphs_of
 from chunkmill.extract.pdf.analysis.runs import (
@@ -17,7 +17,9 @@ from chunkmill.extract.pdf.analysis.runs import (
     with_initials_joined,
     without_overprint,
 )
+from chunkmill.extract.pdf.analysis.stacks import stacks_of
 from chunkmill.extract.pdf.analysis.tables import aligned_tables, table_in
+from chunkmill.extract.pdf.analysis.zones import apply_labels, areas_labelled
 from chunkmill.extract.pdf.patterns import is_right_to_left
 from chunkmill.extract.pdf.sheet import Drawings, Sheet, Zone, around
 
@@ -33,13 +35,15 @@ def layout_of(sheet: Sheet, zones: Sequence[Zone] = ()) -> PageLayout:
     stamps = _stamps(runs, em)
     runs = _without(runs, stamps)
     drawings = with_rules_merged(sheet.drawings)
-    blocks, runs = _blocks(runs, sheet, drawings)
+    blocks, runs = _blocks(runs, sheet, drawings, zones, em)
     has_listings = 10 * sum([run.font.monospaced for run in runs]) < 9 * len(runs)
     right_to_left = is_right_to_left("".join([run.text for run in runs[:40]]))
     head, body, foot = _head_body_foot([*runs, *blocks], sheet, em)
+    body += _dividers(drawings, blocks, em)
     layout.elements = [Element("header", run.text, sheet.box(run)) for run in stamps]
     for column in (*head, *columns_of(body, em, right_to_left), *foot):
         layout.elements += _elements(column, sheet, drawings, has_listings)
+    apply_labels(layout.elements, zones, sheet)
     return layout
 
 
@@ -65,25 +69,35 @@ def _stamps(runs: list[Run], em: float) -> list[Run]:
     return stamps if sum(len(run.text) for run in stamps) < 400 else []
 
 
-def _blocks(runs: list[Run], sheet: Sheet, drawings: Drawings) -> tuple[list[Block], list[Run]]:
-    """Ruled tables and figures, and the runs outside them."""
+def _blocks(
+    runs: list[Run], sheet: Sheet, drawings: Drawings, zones: Sequence[Zone], em: float
+) -> tuple[list[Block], list[Run]]:
+    """Tables with known edges and figures, and the runs outside them."""
     blocks: list[Block] = []
-    empty_grids = []
-    for area in grids_of(drawings):
-        if found := table_in(area, runs, drawings):
-            table, inside = found
-            at = around(inside)
-            blocks.append(Block(at.left, at.top, at.right, at.bottom, table.element(sheet), inside[0].order))
-            runs = _without(runs, inside)
-        else:
-            empty_grids.append(area)
-    for area in figure_areas(sheet, drawings, empty_grids):
-        if not any(block.holds(area) or area.holds(block) for block in blocks) and (
-            figure := figure_in(area, runs, sheet)
-        ):
+    grids = grids_of(drawings)
+    for area in [*stacks_of(drawings, grids, runs, em), *grids, *areas_labelled("table", zones)]:
+        if any(block.holds(area) for block in blocks) or is_drawn_over(area, drawings):
+            continue
+        if table := table_in(area, runs, drawings, sheet):
+            blocks.append(table[0])
+            runs = _without(runs, table[1])
+    empty_grids = [grid for grid in grids if not any(block.touches(grid) for block in blocks)]
+    seen = [(area, False) for area in areas_labelled("figure", zones)]
+    for area, is_sure in [*seen, *figure_areas(sheet, drawings, empty_grids, [*runs, *blocks], em)]:
+        if not any(block.touches(area) for block in blocks) and (figure := figure_in(area, is_sure, runs, sheet, em)):
             blocks.append(figure[0])
             runs = _without(runs, figure[1])
     return blocks, runs
+
+
+def _dividers(drawings: Drawings, blocks: list[Block], em: float) -> list[Block]:
+    """Long rules, which no gutter may cross."""
+    rules = [rule for rule in drawings.horizontals if rule.width > 25 * em]
+    return [
+        Block(rule.left, rule.top, rule.right, rule.bottom, Element("figure"), -1)
+        for rule in rules
+        if not any(block.touches(rule, em) for block in blocks)
+    ]
 
 
 def _head_body_foot(

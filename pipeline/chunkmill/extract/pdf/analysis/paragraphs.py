@@ -37,9 +37,13 @@ class _Column:
         mirrored = is_right_to_left(max(self.texts, key=len))
         self.lefts = [-line.right if mirrored else line.left for line in lines]
         self.rights = [-line.left if mirrored else line.right for line in lines]
+        self.margin = max(self.rights)
         self.bold = [line.main.font.bold and _is_bold(line) for line in lines]
         self.code = [
-            has_listings and line.main.font.monospaced and all(w.font.monospaced for w in line.words) for line in lines
+            has_listings
+            and line.main.font.monospaced
+            and all(w.font.monospaced and w.text < "\u2e80" for w in line.words)
+            for line in lines
         ]
         self.pitches = [
             (below.main.bottom - above.main.bottom) / below.main.font.size for above, below in pairwise(lines)
@@ -57,17 +61,17 @@ class _Column:
     def breaks_before(self, index: int, start: int) -> bool:
         """Whether the line opens a new block, when the present one opened at `start`."""
         above, text, before = index - 1, self.texts[index], self.texts[index - 1]
-        em, em_above, pitch = self.lines[index].main.font.size, self.lines[above].main.font.size, self.pitches[above]
+        em, pitch = self.lines[index].main.font.size, self.pitches[above]
         if self.code[index] and self.code[start]:
             return pitch > 3.2
         goes_on = before[-1] == SOFT_HYPHEN or (text[0].islower() and before[-1] not in ".:")
         if pitch > self.pitch * (1.5 if goes_on else 1.18) + 0.05:
             return True
-        if abs(em - em_above) > em * (0.25 if goes_on else self.size_slack) and pitch > 0.9:
+        if pitch > 0.9 and self._changes_size(index, 0.25 if goes_on else self.size_slack):
             return True
         is_short = self._is_short(index)
         if marker := MARKER.match(text):
-            is_bullet = marker["bullet"] and marker["bullet"] not in "-–—"
+            is_bullet = marker["bullet"] and marker["bullet"] not in "-–—·"
             if (
                 is_bullet
                 or is_short
@@ -85,16 +89,30 @@ class _Column:
             return True
         return self._is_set_off(index, start, em)
 
+    def _changes_size(self, index: int, slack: float) -> bool:
+        """A phrase in small capitals may fill most of a line, so the words at the break are heard too."""
+        above, below = self.lines[index - 1], self.lines[index]
+        size = below.main.font.size
+        if abs(above.main.font.size - size) <= slack * size:
+            return False
+        last, first = above.runs[-1].words[-1], below.runs[0].words[0]
+        return abs(last.font.size - first.font.size) > slack * size or ends_sentence(last.text) or len(first.text) < 3
+
     def _is_short(self, index: int) -> bool:
         """Whether the line's first word would have fitted on the line above."""
         above, line = index - 1, self.lines[index]
-        margin = max(self.rights[max(0, index - 3) : index + 2])
-        room = margin - self.rights[above]
         em = line.main.font.size
+        if self.rights[above] > self.margin - 1.5 * em:
+            return False
+        near = range(max(0, index - 3), min(index + 2, len(self.lines)))
+        # A wide caption or title just above says nothing of this paragraph's margin.
+        same = [n for n in near if max(self.pitches[min(n, index) : max(n, index)], default=0) < 1.7 * self.pitch]
+        margin = max([self.rights[n] for n in (same if len(same) > 2 else near)])
+        room = margin - self.rights[above]
         if room < 1.5 * em:
             return (
                 margin - self.lefts[above] < 14 * em
-                and max(self.rights) - margin > 14 * em
+                and self.margin - margin > 14 * em
                 and em <= self.lines[-1].main.font.size
             )
         word = line.runs[0].words[0]
@@ -132,12 +150,18 @@ class _Column:
             max([line.right for line in lines]),
             lines[-1].main.bottom,
         )
-        size = max(lines, key=lambda line: line.right - line.left).main.font.size
+        size = sorted([line.main.font.size for line in lines])[len(lines) // 2]
         element = Element(
             "paragraph", joined(self.texts[start:end]), sheet.box(area), font_size=size, bold=all(self.bold[start:end])
         )
         if all(self.code[start:end]) and len(lines) > 1:
             element.kind, element.text = "code", "\n".join(_spaced(line, area.left) for line in lines)
+        elif (
+            (". . ." in element.text or "....." in element.text)
+            and LEADER.search(element.text[-14:])
+            and element.text[-1].isalnum()
+        ):
+            element.text = LEADER.sub(" … ", element.text)
         elif CAPTION.match(element.text):
             element.kind = "caption"
         elif (

@@ -38,7 +38,22 @@ def column_edges(lines: list[Line], walls: list[float]) -> list[float]:
         edge = max(crossings, key=lambda x: (supports[x] - 2 * crossings[x], x))
         edges.append(edge)
         gaps = [gap for gap in gaps if not gap[0] < edge < gap[1]]
-    return sorted(edges)
+    return _without_idle(sorted(edges), lines, walls)
+
+
+def _without_idle(edges: list[float], lines: list[Line], walls: list[float]) -> list[float]:
+    """Drops an edge that never has text on both sides, as between a centred name and figures set to the right."""
+    if len(edges) == len(walls):
+        return edges
+    filled = [{bisect_left(edges, (run.left + run.right) / 2) for run in line.runs} for line in lines]
+    kept = []
+    for index, edge in enumerate(edges):
+        counts = [sum(column in line for line in filled) for column in (index, index + 1)]
+        if edge in walls or min(counts) > 3 or any(index in line and index + 1 in line for line in filled):
+            kept.append(edge)
+        else:
+            filled = [line | {index + 1} if index in line else line for line in filled]
+    return kept
 
 
 def _is_enough(support: int, crossings: int, ruled: bool) -> bool:

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from chunkmill.extract.pdf.analysis.cells import Table, table_of
 from chunkmill.extract.pdf.analysis.grids import rules_in
-from chunkmill.extract.pdf.analysis.runs import Line, Run, lines_of
+from chunkmill.extract.pdf.analysis.runs import Block, Line, Run, lines_of
 from chunkmill.extract.pdf.patterns import CAPTION, LEADER, MARKER, NUMBER
-from chunkmill.extract.pdf.sheet import Drawings, Rect, around
+from chunkmill.extract.pdf.sheet import Drawings, Rect, Sheet, around
 
-_FORMULA = re.compile("[=⇒⇔→↦∈∀∃⊆⊂∪∩∑∫∂≡∘◦]")
+_NOTE = re.compile(r"(?:sources?|notes?|nb|quellen?|fuente)\s?[:.]", re.I)
+_FORMULA = re.compile("[=⇒⇔→↦∈∀∃⊆⊂∪∩∑∫∂≡∘◦\ue000-\uf8ff]")
 
 
-def table_in(area: Rect, runs: list[Run], drawings: Drawings) -> tuple[Table, list[Run]] | None:
+def table_in(area: Rect, runs: list[Run], drawings: Drawings, sheet: Sheet) -> tuple[Block, list[Run]] | None:
     """The table that fills a grid or another likely area, and its runs. A title or note inside the frame stays out."""
     lines = lines_of(run for run in runs if area.holds(run))
     rules = rules_in(area, drawings)
@@ -25,7 +27,12 @@ def table_in(area: Rect, runs: list[Run], drawings: Drawings) -> tuple[Table, li
     tallest = max(len(cell) for row in table.rows for cell in row.cells.values())
     if sum(count > 1 for count in filled) < 2 or sum(filled) < 0.25 * len(filled) * len(table.columns):
         return None
-    return None if tallest > 25 and len(filled) < 4 else (table, inside)
+    if not any(len(run.text) > 2 for run in inside) and sum(filled) < 0.6 * len(filled) * len(table.columns):  # A plot.
+        return None
+    if tallest > 25 and len(filled) < 4:  # A frame around the page's columns.
+        return None
+    at = around(inside)
+    return Block(at.left, at.top, at.right, at.bottom, table.element(sheet), inside[0].order), inside
 
 
 def _without_title_and_notes(lines: list[Line], area: Rect, rules: Drawings) -> list[Line]:
@@ -33,8 +40,7 @@ def _without_title_and_notes(lines: list[Line], area: Rect, rules: Drawings) -> 
     parted = [
         index
         for index, line in enumerate(lines)
-        if (len(line.runs) > 1 and not CAPTION.match(line.text) and not _is_item(line))
-        or any(wall.top < line.main.bottom - 2 < wall.bottom for wall in walls)
+        if _is_row(line) or any(wall.top < line.main.bottom - 2 < wall.bottom for wall in walls)
     ]
     if not parted:
         return []
@@ -58,7 +64,7 @@ def aligned_tables(lines: list[Line], drawings: Drawings) -> Iterator[tuple[int,
         rules = rules_in(
             Rect(area.left, area.top - line.main.height, area.right, area.bottom + line.main.height), drawings
         )
-        is_ruled = sum(rule.width > 0.8 * area.width for rule in rules.horizontals) >= 2
+        is_ruled = sum(rule.width > 0.9 * area.width for rule in rules.horizontals) >= 2
         if (count >= 3 or is_ruled) and not _is_other_than_table(lines[first:end], runs, is_ruled):
             table = table_of([word for run in runs for word in run.words], Drawings(rules.horizontals))
             if _is_convincing(table, len(runs), is_ruled):
@@ -71,25 +77,42 @@ def _is_item(line: Line) -> bool:
 
 
 def _is_row(line: Line) -> bool:
-    return len(line.runs) > 1 and not _is_item(line) and not CAPTION.match(line.runs[0].text)
+    if len(line.runs) < 2 or _is_item(line) or _is_title_or_note(line):
+        return False
+    return (
+        not _FORMULA.search(line.main.text)
+        or sum(len(run.text) > 3 and not _FORMULA.search(run.text) for run in line.runs) > 1
+        or _has_figures(line)
+    )
+
+
+def _is_title_or_note(line: Line) -> bool:
+    return bool(CAPTION.match(line.runs[0].text) or _NOTE.match(line.runs[0].text))
+
+
+def _has_figures(line: Line) -> bool:
+    return 2 * sum(bool(NUMBER.fullmatch(run.text)) for run in line.runs[1:]) >= len(line.runs) > 1
 
 
 def _extent(lines: list[Line], start: int) -> tuple[int, int]:
     """The line after the last that has several cells, and how many have. Wrapped cells and subheadings lie between."""
-    last, count = start, 1
+    last, count, is_parted = start, 1, False
     for index in range(start + 1, len(lines)):
         line, row = lines[index], lines[last]
-        em = line.main.font.size
-        if (
-            line.main.top - lines[index - 1].main.bottom > 2.2 * em
-            or index - last > 6
-            or CAPTION.match(line.runs[0].text)
-        ):
+        gap = (line.main.top - lines[index - 1].main.bottom) / line.main.font.size
+        if gap > 2.2 or index - last > 8 or _is_title_or_note(line):
             break
+        is_parted = is_parted or gap > 1.2
         if _is_row(line):
-            if _clashes(row, line) and _clashes(line, row):
+            is_new_header = (
+                is_parted
+                and count > 1
+                and _has_figures(row)
+                and not any(NUMBER.fullmatch(run.text) for run in line.runs)
+            )
+            if is_new_header or (_clashes(row, line) and _clashes(line, row)):
                 break
-            last, count = index, count + 1
+            last, count, is_parted = index, count + 1, False
         elif (
             line.main.is_prose
             and line.left < row.runs[0].right
@@ -101,7 +124,7 @@ def _extent(lines: list[Line], start: int) -> tuple[int, int]:
 
 def _clashes(line: Line, other: Line) -> bool:
     """Whether the other line's text covers most of this one's gaps."""
-    gaps = [(before.right, after.left) for before, after in zip(line.runs, line.runs[1:], strict=False)]
+    gaps = [(before.right, after.left) for before, after in pairwise(line.runs)]
     return 2 * sum(any(run.left <= left and right <= run.right for run in other.runs) for left, right in gaps) > len(
         gaps
     )
@@ -120,7 +143,7 @@ def _with_edges(lines: list[Line], floor: int, first: int, end: int, drawings: D
 def _hangs_on(line: Line, neighbour: Line, row: Line, drawings: Drawings) -> bool:
     upper, lower = sorted((line.main, neighbour.main), key=lambda run: run.top)
     em, gap = row.main.font.size, lower.top - upper.bottom
-    if gap > 0.9 * em or abs(line.main.font.size - em) > 0.15 * em or CAPTION.match(line.text):
+    if gap > 0.9 * em or abs(line.main.font.size - em) > 0.15 * em or _is_title_or_note(line):
         return False
     if any(
         upper.top < rule.top < lower.top + 2 and rule.left < row.runs[0].right and rule.right > row.runs[-1].left
@@ -137,7 +160,10 @@ def _is_other_than_table(lines: list[Line], runs: list[Run], is_ruled: bool) -> 
     """Formulas, a table of contents and a program's listing have aligned gaps too."""
     if is_ruled:
         return False
-    if 3 * sum(bool(_FORMULA.search(line.text)) for line in lines) >= len(lines):
+    has_fractions = any(below.main.top < above.main.bottom - 1 for above, below in pairwise(lines))
+    if sum(bool(_FORMULA.search(line.text)) for line in lines) >= len(lines) / (8 if has_fractions else 3):
+        return True
+    if not any(len(run.text) > 3 for run in runs) and not all(NUMBER.fullmatch(run.text) for run in lines[-1].runs[1:]):
         return True
     if 2 * sum(len(line.runs) < 4 and bool(LEADER.search(line.text)) for line in lines) >= len(lines):
         return True

@@ -15,12 +15,28 @@ _FLOATS = ("figure", "caption", "table", "footnote", "header", "footer")
 def mend_flow(pages: list[PageLayout], body_size: float) -> None:
     """Nothing leaves its page."""
     for page in pages:
+        _join_caption_labels(page.elements)
         _put_captions_first(page.elements)
         elements = sorted(page.elements, key=lambda element: element.kind == "footnote")
         page.elements = _joined_across_columns(elements, body_size)
     arrived: Element | None = None
     for page, following in pairwise(pages):
         arrived = _clear_the_seam(page.elements, following.elements, body_size, arrived)
+
+
+def _join_caption_labels(elements: list[Element]) -> None:
+    """Joins "Table 3" to a title that is set apart from it."""
+    for label, title in list(pairwise(elements)):
+        is_bare = label.kind == "caption" and (match := CAPTION.match(label.text)) and match.end() == len(label.text)
+        if (
+            is_bare
+            and title.kind in ("paragraph", "heading")
+            and label.box
+            and title.box
+            and abs(title.box.top - label.box.bottom) < 15
+        ):
+            label.text, label.more_boxes = f"{label.text} {title.text}", [title.box]
+            elements.remove(title)
 
 
 def _put_captions_first(elements: list[Element]) -> None:

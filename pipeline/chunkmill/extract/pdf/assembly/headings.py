@@ -19,7 +19,7 @@ def mark_headings(pages: list[PageLayout], body_size: float) -> None:
     has_outline = bookmarked >= max(3, len(pages) / 20)
     elements = [e for page in pages for e in page.elements if e.kind not in ("header", "footer", "footnote")]
     if body_size:
-        _mark_by_style(elements, body_size, has_outline)
+        _mark_by_style(elements, len(pages[0].elements), body_size, has_outline)
     _set_levels([element for element in elements if element.kind == "heading"])
 
 
@@ -52,15 +52,19 @@ def _mark_bookmarked(page: PageLayout) -> int:
     return count
 
 
-def _mark_by_style(elements: list[Element], body_size: float, has_outline: bool) -> None:
+def _mark_by_style(elements: list[Element], first_page_length: int, body_size: float, has_outline: bool) -> None:
     """Goes backwards, because a heading must head something."""
     is_body_bold = 2 * sum(len(e.text) for e in elements if e.bold) > sum(len(e.text) for e in elements) > 1000
     likely = [_stands_out(element, body_size, not has_outline and not is_body_bold) for element in elements]
-    front = next((n for n, element in enumerate(elements) if len(element.text) > 200 and not likely[n]), 0)
+    front = next(
+        (n for n, element in enumerate(elements[:first_page_length]) if len(element.text) > 200 and not likely[n]), 0
+    )
     title = max(range(min(front, 12)), key=lambda n: elements[n].font_size * likely[n], default=-1)
     for index in range(len(elements) - 2, -1, -1):
         element, following = elements[index], elements[index + 1]
-        if not likely[index]:
+        if not likely[index] or (
+            element.text[-1].isdigit() and LEADER.search(following.text)
+        ):  # An entry in the contents.
             continue
         is_numbered = bool(_NUMBERING.match(written(element)))
         is_large = element.font_size > 1.12 * body_size
@@ -69,13 +73,17 @@ def _mark_by_style(elements: list[Element], body_size: float, has_outline: bool)
         elif (is_large and not title < index < front) or (is_numbered and element.bold):
             heads_something = True
         else:  # Under the title, names and addresses stand out as much as headings do.
-            heads_something = following.kind != "paragraph" or _is_body(following)
+            heads_something = following.kind not in ("paragraph", "figure") or _is_body(following)
         if heads_something:
             _promote(element)
 
 
 def _is_body(element: Element) -> bool:
-    return len(element.text) > 150 or (ends_sentence(element.text) and " " in element.text)
+    return (
+        len(element.text) > 150
+        or (len(element.text.split()) > 2 and ends_sentence(element.text))
+        or sum(map(str.islower, element.text.split())) > 6
+    )
 
 
 def _stands_out(element: Element, body_size: float, bold_is_enough: bool) -> bool:
@@ -112,7 +120,7 @@ def _prominence(element: Element) -> Prominence:
     text = written(element)
     numbering = _NUMBERING.match(text)
     depth = numbering[0].rstrip(". ").count(".") if numbering else 0
-    return round(element.font_size * 2) / 2, element.bold, -depth, text.isupper()
+    return round(element.font_size * 2) / 2, element.bold, -depth, text.isupper() and element.font_size > 0
 
 
 def _set_levels(headings: list[Element]) -> None:

@@ -5,20 +5,10 @@ import string
 import unicodedata
 
 from chunkmill.extract.engines.layout import PageLayout
+from chunkmill.extract.pdf.patterns import ACCENTS, with_accent
 from chunkmill.extract.pdf.sheet import SOFT_HYPHEN
 
-_ACCENTS = {
-    "´": "\u0301",
-    "¨": "\u0308",
-    "ˆ": "\u0302",
-    "˜": "\u0303",
-    "ˇ": "\u030c",
-    "˘": "\u0306",
-    "˚": "\u030a",
-    "¸": "\u0327",
-    "˝": "\u030b",
-}
-_TYPESET = re.compile(f"[\ufb00-\ufdff\ufe70-\ufefc]|[{''.join(_ACCENTS)}][A-Za-zı]")
+_TYPESET = re.compile(f"[\ufb00-\ufdff\ufe70-\ufefc]|[{''.join(ACCENTS).strip('`')}][A-Za-zı]")
 _LAST_WORD, _FIRST_WORD = re.compile(r"[\w-]*$"), re.compile(r"\w*")
 _PUNCTUATION = string.punctuation + "“”‘’"
 
@@ -49,10 +39,8 @@ def _mended(text: str, vocabulary: set[str]) -> str:
 def _plain(match: re.Match[str]) -> str:
     if len(match[0]) == 1:
         return unicodedata.normalize("NFKC", match[0])
-    accent, letter = match[0][0], match[0][1].replace("ı", "i")
-    composed = unicodedata.normalize("NFC", letter + _ACCENTS[accent])
-    is_apostrophe = accent == "´" and letter == "s" and not match.string[match.end() : match.end() + 1].isalpha()
-    return composed if len(composed) == 1 and not is_apostrophe else match[0]
+    is_apostrophe = match[0] == "´s" and not match.string[match.end() : match.end() + 1].isalpha()
+    return match[0] if is_apostrophe else with_accent(match[0][1], match[0][0]) or match[0]
 
 
 def _has_hyphen(before: str, after: str, vocabulary: set[str]) -> bool:

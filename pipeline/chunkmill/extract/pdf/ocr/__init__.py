@@ -1,25 +1,21 @@
 """Reads the picture of a page, whichever way up it lies."""
 
-from collections.abc import Callable
-
 from PIL import Image
 
+from chunkmill.extract.pdf.analysis.grids import grids_of, with_rules_merged
 from chunkmill.extract.pdf.ocr import rapid, tesseract
-from chunkmill.extract.pdf.ocr.pictures import find_rules, skew_of, without_rules
+from chunkmill.extract.pdf.ocr.pictures import evened, find_rules, skew_of, without_rules
 from chunkmill.extract.pdf.ocr.reading import Reading
 from chunkmill.extract.pdf.render import PageImage
 from chunkmill.extract.pdf.sheet import Sheet
 from chunkmill.settings import Settings
 
-_BACKENDS: dict[str, Callable[[Image.Image, float, Settings], Reading]] = {
-    "tesseract": tesseract.read,
-    "rapidocr": rapid.read,
-}
+_BACKENDS = {"tesseract": tesseract.read, "rapidocr": rapid.read}
 _SMALL = 1200  # Pixels. The letters of a smaller picture are read better at twice the size.
 
 
 def recognise(page: PageImage, backend: str, settings: Settings) -> Sheet:
-    picture = page.image.convert("L")
+    picture = evened(page.image.convert("L"))
     if max(picture.size) < _SMALL:
         picture = picture.resize((2 * picture.width, 2 * picture.height), Image.Resampling.LANCZOS)
     tries = [_attempt(picture, page, 0, backend, settings)]
@@ -39,6 +35,7 @@ def _attempt(
     if skew := skew_of(picture):
         picture = picture.rotate(skew, Image.Resampling.BICUBIC, fillcolor=255)
     rules = find_rules(picture, points)
-    reading = _BACKENDS[backend](without_rules(picture, rules, points), points, settings)
+    grids = grids_of(with_rules_merged(rules))
+    reading = _BACKENDS[backend](without_rules(picture, rules, points), points, grids, settings)
     width, height = (page.height, page.width) if quarters % 2 else (page.width, page.height)
     return reading, Sheet(page.number, width, height, reading.words, rules, quarters, skew, recognised=True)

@@ -3,11 +3,23 @@
 import re
 from itertools import pairwise
 
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 
 from chunkmill.extract.pdf.sheet import THIN, Drawings, Rect
 
 _INK = [0] * 140 + [255] * 116
+
+
+def evened(picture: Image.Image) -> Image.Image:
+    """Makes the background white: shaded cells, tinted paper and shadows. Dark areas stay, for their light print."""
+    small = picture.reduce(max(1, max(picture.size) // 250))
+    background = small.filter(ImageFilter.MaxFilter(5)).filter(ImageFilter.MinFilter(5))
+    lift = background.point([0] * 100 + list(range(155, -1, -1)))
+    return ImageChops.add(picture, lift.resize(picture.size, Image.Resampling.NEAREST))
+
+
+def has_ink(picture: Image.Image) -> bool:
+    return sum(picture.histogram()[:170]) > 30
 
 
 def skew_of(picture: Image.Image) -> float:

@@ -6,10 +6,11 @@ from PIL import Image, ImageOps
 
 from chunkmill.extract.pdf.models import ocr_model
 from chunkmill.extract.pdf.ocr.reading import Reading, TextLine
+from chunkmill.extract.pdf.sheet import Rect
 from chunkmill.settings import Settings
 
 
-def read(picture: Image.Image, points: float, settings: Settings) -> Reading:
+def read(picture: Image.Image, points: float, grids: list[Rect], settings: Settings) -> Reading:
     # The detector enlarges a picture until its shorter side is long enough, which for a strip takes gigabytes.
     least = max(picture.size) // 4
     picture = ImageOps.expand(picture, (0, 0, max(least - picture.width, 0), max(least - picture.height, 0)), 255)
@@ -32,4 +33,4 @@ def _line(corners: list[tuple[float, float]], text: str, score: float) -> TextLi
         (word[0], left + margin + step * word.start(), left + margin + step * word.end())
         for word in re.finditer(r"\S+", text)
     ]
-    return TextLine(words, bottom - 0.28 * height, 0.8 * height, score, len(text) > 2 and height > 1.5 * (right - left))
+    return TextLine(words, bottom - 0.28 * height, 0.8 * height, score, Rect(left, top, right, bottom))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from statistics import median
 
-from chunkmill.extract.pdf.sheet import ASCENT, DESCENT, Font, Word
+from chunkmill.extract.pdf.sheet import ASCENT, DESCENT, Font, Rect, Word
 
 
 @dataclass(slots=True)
@@ -14,7 +14,11 @@ class TextLine:
     baseline: float
     size: float
     confidence: float
-    is_sideways: bool = False
+    box: Rect
+
+    @property
+    def is_sideways(self) -> bool:
+        return self.length > 2 and self.box.height > 1.5 * self.box.width
 
     @property
     def length(self) -> int:
@@ -45,12 +49,16 @@ class Reading:
 
     @property
     def words(self) -> list[Word]:
-        """Sizes near the usual one are taken for it, since they are estimated from the letters that a line happens to have."""
+        """A size near the usual one is taken for it: sizes are estimated from the letters that a line happens to have."""
         lines = [line for line in self.lines if line.confidence > 0.4 * self.sure]
         usual = median([line.size for line in lines for _ in line.words] or [0])
         words = []
         for line in lines:
             font = Font(max(round(usual if 0.82 * usual < line.size < 1.22 * usual else line.size, 1), 0.1))
+            if line.is_sideways:
+                text, at = " ".join(text for text, _, _ in line.words), line.box
+                words.append(Word(at.left, at.top, at.right, at.bottom, text, Font(usual), upright=False))
+                continue
             top, bottom = line.baseline - ASCENT * font.size, line.baseline + DESCENT * font.size
             words += [Word(left, top, right, bottom, text, font) for text, left, right in line.words]
         return words

@@ -9,18 +9,46 @@ from PIL import Image
 
 from chunkmill.errors import DocumentError, PassingError
 from chunkmill.extract.pdf.backends import INSTALL_TESSERACT
+from chunkmill.extract.pdf.ocr.pictures import has_ink
 from chunkmill.extract.pdf.ocr.reading import Reading, TextLine
+from chunkmill.extract.pdf.sheet import Rect
 from chunkmill.settings import Settings
 
-
-def read(picture: Image.Image, points: float, settings: Settings) -> Reading:
-    page = etree.fromstring(_hocr(picture, settings), etree.XMLParser(resolve_entities=False, recover=True))
-    lines = (_line(span, points) for span in page.iterfind(".//{*}p/{*}span"))
-    return Reading(0.8, [line for line in lines if line])
+_FIND_COLUMNS, _ONE_BLOCK = "3", "6"  # Its page segmentation modes.
 
 
-def _hocr(picture: Image.Image, settings: Settings) -> bytes:
-    command = ["tesseract", "stdin", "stdout", "-l", settings.ocr_languages, "-c", "tessedit_create_hocr=1"]
+def read(picture: Image.Image, points: float, grids: list[Rect], settings: Settings) -> Reading:
+    """Tesseract's search for columns skips a table's short cells, so grids are read apart, as one block of lines."""
+    text, tables = picture.copy(), Image.new("L", picture.size, 255)
+    for grid in grids:
+        box = (
+            round(grid.left / points),
+            round(grid.top / points),
+            round(grid.right / points),
+            round(grid.bottom / points),
+        )
+        tables.paste(picture.crop(box), box)
+        text.paste(255, box)
+    reading = Reading(0.8)
+    for part, mode in ((text, _FIND_COLUMNS), (tables, _ONE_BLOCK)):
+        if has_ink(part):
+            page = etree.fromstring(_hocr(part, mode, settings), etree.XMLParser(resolve_entities=False, recover=True))
+            reading.lines += filter(None, (_line(span, points) for span in page.iterfind(".//{*}p/{*}span")))
+    return reading
+
+
+def _hocr(picture: Image.Image, mode: str, settings: Settings) -> bytes:
+    command = [
+        "tesseract",
+        "stdin",
+        "stdout",
+        "-l",
+        settings.ocr_languages,
+        "--psm",
+        mode,
+        "-c",
+        "tessedit_create_hocr=1",
+    ]
     pixels = b"P5 %d %d 255\n" % picture.size + picture.tobytes()
     try:
         done = subprocess.run(command, input=pixels, capture_output=True, env=os.environ | {"OMP_THREAD_LIMIT": "1"})
@@ -55,7 +83,7 @@ def _line(span: Any, points: float) -> TextLine | None:
         confidence=sum(len(text) * word["x_wconf"][0] for text, word in words)
         / sum(len(text) for text, _ in words)
         / 100,
-        is_sideways="textangle" in facts,
+        box=Rect(left * points, top * points, right * points, bottom * points),
     )
 
 
