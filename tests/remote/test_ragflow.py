@@ -1,5 +1,4 @@
 import json
-from dataclasses import astuple
 
 import pytest
 
@@ -7,7 +6,7 @@ from chunkmill.document import Box
 from chunkmill.errors import DocumentError, SettingsError, UsageError
 from chunkmill.extract import extract
 from chunkmill.extract.interchange import layout_json, parse_pdf
-from chunkmill.extract.interchange.positions import read_tag, write_tag
+from chunkmill.extract.interchange.positions import read_tags, write_tag
 from chunkmill.settings import Settings
 from tests.support.pdfs import text_pdf
 from tests.support.remote_servers import middle_json
@@ -49,18 +48,18 @@ def test_tags_are_written_as_deepdoc_writes_them(boxes, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "box"),
+    ("text", "boxes"),
     [
-        ("@@2\t1.5\t3\t-4.0\t5.25##", Box(2, 1.5, 0, 3, 5.2)),
-        ("@@3-4\t70.0\t300.0\t700.0\t90.0##", Box(3, 70, 700, 300, 792)),
-        ("@@1\t1\t2\t3##", None),
-        ("@@1\t1.2.3\t2\t3\t4##", None),
-        ("@@" + "9" * 5000 + "\t1\t2\t3\t4##", None),
+        ("@@2\t1.5\t3\t-4.0\t5.25##", [Box(2, 1.5, 0, 3, 5.2)]),
+        ("@@3-4\t70.0\t300.0\t700.0\t90.0##", [Box(3, 70, 700, 300, 792), Box(4, 70, 0, 300, 90)]),
+        ("@@1\t1\t2\t3##", []),
+        ("@@1\t1.2.3\t2\t3\t4##", []),
+        ("@@" + "9" * 5000 + "\t1\t2\t3\t4##", []),
     ],
     ids=["loose", "two pages", "short", "no number", "huge"],
 )
-def test_reading_tags(text, box):
-    assert read_tag(text) == box
+def test_reading_tags(text, boxes):
+    assert read_tags(text) == boxes
 
 
 def test_sections_tables_and_figures():
@@ -94,7 +93,7 @@ def test_a_range_of_a_file_with_ragflows_own_config(tmp_path, engine):
     path.write_bytes(text_pdf("One.", "Two.", "Three.", "Four."))
     config = {"layout_recognize": engine, "chunk_token_num": 128, "delimiter": "\n", "raptor": {"use_raptor": False}}
     sections, _, _ = parse_pdf(path, None, 1, 3, lambda share, message: progress.append(share), config)
-    assert [(text, read_tag(tag).page) for text, tag in sections] == [("Two.", 2), ("Three.", 3)]
+    assert [(text, read_tags(tag)[0].page) for text, tag in sections] == [("Two.", 2), ("Three.", 3)]
     assert progress == [0.5, 1]
     assert len(parse_pdf(path, to_page=100_000, config=config)[0]) == 4
 
@@ -137,7 +136,7 @@ def test_order_is_by_tag_with_untagged_last():
     document = read(sections, tables)
     assert document.text.split() == ["First.", "Second.", "Third.", "Fourth.", "Fifth.", "Untagged."]
     fourth = document.regions[3]
-    assert (fourth.role, astuple(fourth.boxes[0])) == ("figure", (2, 72, 100, 540, 200))
+    assert (fourth.role, fourth.boxes) == ("figure", [Box(2, 72, 100, 540, 200), Box(3, 72, 0, 540, 50)])
 
 
 def test_a_tag_of_zeros_gives_a_page_and_no_box():

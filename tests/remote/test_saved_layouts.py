@@ -143,3 +143,15 @@ def test_spans_cannot_multiply_cells_past_the_limit():
     entry = {"type": "table", "page_idx": 0, "table_body": "<table><tr><td colspan=900></td></tr></table>"}
     with pytest.raises(LimitError, match="max_table_cells"):
         read([entry] * 3, max_table_cells=2000)
+
+
+@pytest.mark.parametrize("table", ["", "<table><td></table>"])
+def test_a_layout_with_no_text_is_not_taken_for_an_empty_document(table):
+    with pytest.raises(DocumentError, match="the saved layout has no text"):
+        read([{"type": "table", "table_body": table, "page_idx": 2}])
+
+
+def test_headings_of_one_level_take_theirs_from_their_numbers():
+    titles = [("title", title, BOX) for title in ("2 Graphs", "2.1 Facts", "2.1.1 Dates", "3 Search")]
+    expected = "# 2 Graphs\n\n## 2.1 Facts\n\n### 2.1.1 Dates\n\n# 3 Search"
+    assert read(middle_json([(LETTER, titles)])).text == read(v2_json([(LETTER, titles)])).text == expected

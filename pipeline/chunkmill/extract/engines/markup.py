@@ -15,6 +15,7 @@ from chunkmill.document import Box
 from chunkmill.extract.engines.layout import Element, ElementKind
 from chunkmill.extract.html.parsing import parse
 from chunkmill.extract.html.table import Table
+from chunkmill.extract.pdf.patterns import BULLETS
 from chunkmill.extract.tables import check_cells, spread
 from chunkmill.settings import Settings
 
@@ -80,7 +81,7 @@ class MarkupReader:
 
     def item(self, text: str, box: Box | None = None) -> list[Element]:
         """Text that is known to be a list's item, with or without its printed marker."""
-        text = text.strip().lstrip("•●◦▪·").lstrip()
+        text = text.strip().lstrip(BULLETS).lstrip()
         return self.markdown(text, box) if _ITEM.match(text) else [Element("item", text, box)]
 
     def table(self, markup: str, box: Box | None = None) -> list[Element]:
@@ -93,7 +94,7 @@ class MarkupReader:
         self._cells += sum(map(len, rows))
         check_cells(self._cells, self._max_cells)
         elements = Element("caption", table.caption, box), Element("table", box=box, rows=rows)
-        return [element for element in elements if element.text or element.rows]
+        return [element for element in elements if element.text or any(map(any, element.rows))]
 
     def _elements(self, block: Block) -> list[Element]:
         token, source = block.tokens[0], block.source

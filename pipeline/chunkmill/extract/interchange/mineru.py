@@ -9,12 +9,10 @@ from chunkmill.document import Box
 from chunkmill.extract.engines.layout import Element, ElementKind, PageLayout
 from chunkmill.extract.engines.markup import MarkupReader
 from chunkmill.extract.interchange.positions import Corners, PageIndex, Size, box_at
+from chunkmill.extract.pdf.patterns import joined
 
 _ASIDE: dict[str, ElementKind] = {"header": "header", "footer": "footer", "page_footnote": "footnote"}
 _ASIDE |= {"aside_text": "header", "page_number": "footer", "discarded": "footer"}
-_LINE_END_HYPHEN = re.compile(r"(?<=[a-z])-\0(?=[a-z])")
-_UNSPACED = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
-_UNSPACED_LINE_END = re.compile(f"(?<={_UNSPACED})\0(?={_UNSPACED})")
 
 
 class Span(msgspec.Struct):
@@ -126,7 +124,7 @@ def _block_elements(block: Block, page: int, reader: MarkupReader, in_list: bool
     elif block.type == "table_body":
         yield from reader.table(text, box)
     elif block.type == "code_body":
-        yield from _code(_text(block, line_end="\n"), box, reader)
+        yield from _code("\n".join(map(_line_text, block.lines)), box, reader)
     else:
         yield from reader.item(text, box) if in_list else reader.markdown(text.strip(), box)
 
@@ -135,13 +133,18 @@ def _code(text: str, box: Box | None, reader: MarkupReader) -> list[Element]:
     return reader.markdown(text, box) if text.startswith("```") else [Element("code", text, box)]
 
 
-def _text(block: Block, line_end: str = "\0") -> str:
-    """The block's printed lines run together. A NUL marks a line's end until both of its sides are known."""
-    text = "".join(
-        ("\n\n" if line.is_list_start_line else line_end) + " ".join(filter(None, map(_span_text, line.spans)))
-        for line in block.lines
-    )
-    return _UNSPACED_LINE_END.sub("", _LINE_END_HYPHEN.sub("", text)).replace("\0", " ").strip()
+def _text(block: Block) -> str:
+    """The block's printed lines run together, with a blank line before each item of a list."""
+    paragraphs: list[list[str]] = []
+    for line in block.lines:
+        if line.is_list_start_line or not paragraphs:
+            paragraphs.append([])
+        paragraphs[-1] += filter(None, [_line_text(line)])
+    return "\n\n".join(map(joined, paragraphs))
+
+
+def _line_text(line: Line) -> str:
+    return " ".join(filter(None, map(_span_text, line.spans)))
 
 
 def _span_text(span: Span) -> str:

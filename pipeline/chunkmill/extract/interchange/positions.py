@@ -13,8 +13,8 @@ Coordinate = Annotated[float, msgspec.Meta(gt=-1e9, lt=1e9)]
 Corners = tuple[Coordinate, Coordinate, Coordinate, Coordinate]  # Left, top, right, bottom.
 Size = tuple[Coordinate, Coordinate]
 
-_TAG = re.compile(r"@@(\d{1,9})((?:-\d{1,9})*+)" + r"\t(-?\d{1,9}(?:\.\d*+)?)" * 4 + "##", re.ASCII)
-_USUAL_PAGE_HEIGHT = 792.0  # A tag does not give it.
+_TAG = re.compile(r"@@(\d{1,9}(?:-\d{1,9}){0,999}+)" + r"\t(-?\d{1,9}(?:\.\d*+)?)" * 4 + "##", re.ASCII)
+_USUAL_PAGE_HEIGHT = 792.0  # For a box that runs on to the next page: its tag does not say where the first ends.
 
 
 def box_at(page: int, corners: Sequence[float], across: float = 1, down: float = 1) -> Box:
@@ -43,11 +43,14 @@ def write_tag(boxes: Sequence[Box]) -> str:
     return f"@@{pages}\t{left:.1f}\t{right:.1f}\t{boxes[0].top:.1f}\t{boxes[-1].bottom:.1f}##"
 
 
-def read_tag(text: str) -> Box | None:
-    """The box of the first tag in the text. One that runs on to the next page is cut at the foot of its first."""
-    if not (tag := _TAG.search(text)):
-        return None
-    left, right, top, bottom = map(float, tag.groups()[2:])
-    if tag[2] and right:
-        bottom = max(top, _USUAL_PAGE_HEIGHT)
-    return box_at(max(int(tag[1]), 1), (left, top, right, bottom))
+def read_tags(text: str) -> list[Box]:
+    """A box for each page of each tag in the text."""
+    boxes = []
+    for tag in _TAG.finditer(text):
+        *earlier, last = (max(int(page), 1) for page in tag[1].split("-"))
+        left, right, top, bottom = map(float, tag.groups()[1:])
+        for page in earlier:
+            boxes.append(box_at(page, (left, top, right, max(top, _USUAL_PAGE_HEIGHT))))
+            top = 0
+        boxes.append(box_at(last, (left, top, right, bottom)))
+    return boxes

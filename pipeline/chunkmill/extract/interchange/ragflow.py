@@ -1,8 +1,8 @@
 """Reads `{stem}_layout.json`: RAGFlow's sections, tables and figures, which come as three separate lists."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
@@ -10,10 +10,11 @@ import msgspec
 from chunkmill.document import Box
 from chunkmill.extract.engines.layout import Element, PageLayout
 from chunkmill.extract.engines.markup import MarkupReader
-from chunkmill.extract.interchange.positions import Coordinate, PageIndex, box_at, read_tag
+from chunkmill.extract.interchange.positions import Coordinate, PageIndex, box_at, page_boxes, read_tags
 
 NO_PAGE = 0  # The number of the layout that holds what has no tag.
 _MOST_PLACED = 200  # Each costs a pass over its page. Further tables and figures go to the page's end.
+_MOST_PAGES = 20  # Of further boxes for one piece, since every row of a table gets them all.
 
 # A tag, or what DeepDoc gives tables and figures: (page from 0, left, right, top, bottom) for each page.
 Position = str | list[tuple[PageIndex, Coordinate, Coordinate, Coordinate, Coordinate]] | None
@@ -33,34 +34,35 @@ class _Piece:
 
 
 def layout_pages(layout: Layout, reader: MarkupReader) -> Iterator[PageLayout]:
-    sections: defaultdict[int, list[_Piece]] = defaultdict(list)
-    floats: defaultdict[int, list[_Piece]] = defaultdict(list)
-    for text, tag in layout.sections:
-        place, box = _place(tag)
-        sections[place.page].append(_Piece(place, reader.markdown(text, box)))
-    for is_table, entries in ((True, layout.tables), (False, layout.figures)):
-        for (_, content), position in entries or ():
-            place, box = _place(position)
-            text = "\n".join(content) if isinstance(content, list) else content or ""
-            # DeepDoc leaves figures among the tables unless told otherwise. Theirs is the text in a list.
-            as_table = is_table and isinstance(content, str)
-            floats[place.page].append(
-                _Piece(place, reader.table(text, box) if as_table else [Element("figure", text, box)])
-            )
+    sections = _by_page((tag, reader.markdown(text)) for text, tag in layout.sections)
+    entries = [(position, content, True) for (_, content), position in layout.tables or ()]
+    entries += [(position, content, False) for (_, content), position in layout.figures or ()]
+    floats = _by_page((position, _float(content, is_table, reader)) for position, content, is_table in entries)
     for number in sections.keys() | floats.keys():
         pieces = _in_order(sections[number], floats[number])
         yield PageLayout(number, elements=[element for piece in pieces for element in piece.elements])
 
 
-def _place(position: Position) -> tuple[Box, Box | None]:
-    """Where a piece starts, and its box. All zeros mean that only the page is known."""
-    position = position or ""
-    if isinstance(position, list):
-        index, left, right, top, bottom = position[0]
-        place = box_at(index + 1, (left, top, right, bottom))
-    else:
-        place = read_tag(position) or Box(NO_PAGE, 0, 0, 0, 0)
-    return place, place if place.right else None
+def _float(content: str | list[str] | None, among_tables: bool, reader: MarkupReader) -> list[Element]:
+    """DeepDoc leaves figures among the tables unless told otherwise. Their text is in a list."""
+    if isinstance(content, str):
+        return reader.table(content) if among_tables else [Element("figure", content)]
+    return [Element("figure", "\n".join(content or ()))]
+
+
+def _by_page(entries: Iterable[tuple[Position, list[Element]]]) -> defaultdict[int, list[_Piece]]:
+    """Each on the page where it starts."""
+    pieces = defaultdict(list)
+    for position, elements in entries:
+        if isinstance(position, list):
+            boxes = [box_at(page + 1, (left, top, right, bottom)) for page, left, right, top, bottom in position]
+        else:
+            boxes = read_tags(position or "")
+        first, *more = page_boxes(boxes) or [Box(NO_PAGE, 0, 0, 0, 0)]
+        if first.right:  # Zeros mean that only the page is known.
+            elements = [replace(element, box=first, more_boxes=more[:_MOST_PAGES]) for element in elements]
+        pieces[first.page].append(_Piece(first, elements))
+    return pieces
 
 
 def _in_order(sections: list[_Piece], floats: list[_Piece]) -> list[_Piece]:

@@ -100,6 +100,10 @@ def read_saved_layout(data: bytes, settings: Settings) -> Document:
     if unplaced:
         pages = pages or [PageLayout(1)]
         pages[-1].elements += unplaced.elements
+    if not any(page.elements for page in pages):
+        raise DocumentError(
+            "the saved layout has no text on the pages asked for; add the document that it was made from"
+        )
     document = assemble(pages, "layout", settings)
     if not found:
         document.pages = []
