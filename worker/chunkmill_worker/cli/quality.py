@@ -1,3 +1,176 @@
+"""Commands for seeing and measuring chunks: `preview`, `eval` and `tune`."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
 import click
 
-COMMANDS: list[click.Command] = []
+from chunkmill.errors import UsageError
+from chunkmill_worker.cli.options import Chosen, assigned, settings_options
+from chunkmill_worker.cli.output import complain, say, write_bytes, write_records
+
+if TYPE_CHECKING:
+    from chunkmill.evaluation.bench import Bench
+    from chunkmill.evaluation.retrievers import Retriever
+    from chunkmill.settings import Settings
+
+_MISSING_SHOWN = 10
+_output_file = click.Path(dir_okay=False, writable=True, path_type=Path)
+_BENCH_OPTIONS = (
+    click.argument("source", type=click.Path(readable=False)),
+    click.argument("questions", type=click.Path(dir_okay=False)),
+    click.option("--budget", type=click.IntRange(1), default=1000, show_default=True, help="Tokens to retrieve."),
+    click.option("--model", metavar="NAME", help="An ONNX embedding model's hub name or folder.  [default: BM25]"),
+    click.option("--query-prefix", help="What the model wants before a question, if its files do not say."),
+    click.option("--passage-prefix", help="What it wants before a chunk."),
+    click.option("--cache", type=click.Path(file_okay=False, path_type=Path), help="Keep embeddings in this folder."),
+    click.option("--include", multiple=True, metavar="GLOB", help="Read only documents that match. Repeatable."),
+    click.option("--exclude", multiple=True, metavar="GLOB", help="Do not read documents that match. Repeatable."),
+    click.option("--json", "as_json", is_flag=True, help="Print every figure as one JSON object."),
+)
+
+
+class Setup(NamedTuple):
+    """What `eval` and `tune` are both told."""
+
+    source: str
+    questions: str
+    budget: int
+    model: str | None
+    query_prefix: str | None
+    passage_prefix: str | None
+    cache: Path | None
+    include: tuple[str, ...]
+    exclude: tuple[str, ...]
+
+    def bench(self, settings: "Settings", k: int = 1, outputs: Iterable[Path] = ()) -> "Bench":
+        """Reads everything, and reports what could not be read or found."""
+        from chunkmill.evaluation.bench import Bench
+        from chunkmill.evaluation.corpus import Corpus
+        from chunkmill.evaluation.questions import read_questions
+
+        questions, retriever = read_questions(self.questions), self._retriever()
+        corpus = Corpus.read(self.source, settings, self.include, self.exclude, without=[self.questions, *outputs])
+        for name, error in corpus.failures.items():
+            complain(f"{name}: {error}")
+        bench = Bench(corpus, questions, settings, retriever, k, self.budget)
+        for question, quote, reason in bench.missing[:_MISSING_SHOWN]:
+            complain(f"the quote {quote[:60]!r} for {question[:60]!r} was not found: {reason}")
+        if bench.missing:
+            dropped = len(questions) - len(bench.questions)
+            say(f"Quotes not found: {len(bench.missing)} (--json lists them). Questions left with none: {dropped}.")
+        return bench
+
+    def _retriever(self) -> "Retriever":
+        from chunkmill.evaluation.embedding import Embedder
+        from chunkmill.evaluation.retrievers import BM25
+
+        if self.model:
+            return Embedder(
+                self.model,
+                cache=self.cache,
+                query_prefix=self.query_prefix,
+                passage_prefix=self.passage_prefix,
+                on_progress=lambda done, total: _show_count("Embedding", done, total),
+            )
+        if self.cache or self.query_prefix or self.passage_prefix:
+            raise UsageError("--cache and the prefixes are for an embedding model; name one with --model")
+        return BM25()
+
+
+def _bench_options(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def with_setup(**arguments: Any) -> None:
+        command(setup=Setup(*map(arguments.pop, Setup._fields)), **arguments)
+
+    for option in reversed(_BENCH_OPTIONS):
+        option(with_setup)
+    return with_setup
+
+
+@click.command("eval")
+@_bench_options
+@click.option("-k", type=click.IntRange(1), default=5, show_default=True, help="Chunks to retrieve.")
+@settings_options
+def evaluate(setup: Setup, k: int, as_json: bool, chosen: Chosen) -> None:
+    """Measure how well a source's chunks answer questions.
+
+    \b
+    QUESTIONS is a CSV with the columns `question` and `quote`, or JSON Lines:
+      {"question": "How long is the warranty?", "quotes": ["The warranty lasts two years."]}
+    """
+    from chunkmill.evaluation import report
+
+    bench = setup.bench(chosen.resolve(), k)
+    result = bench.measure(bench.settings)
+    if as_json:
+        write_records([report.result_record(bench, result)])
+    else:
+        write_bytes(report.result_text(bench, result).encode())
+    sys.exit(1 if bench.corpus.failures else 0)
+
+
+@click.command()
+@_bench_options
+@click.option(
+    "--try", "axes", multiple=True, metavar="KEY=A,B", help="Values to try, in place of the grid. Repeatable."
+)
+@click.option(
+    "-o", "--output", type=_output_file, default="tuned.toml", show_default=True, help="The plot goes beside it."
+)
+@settings_options
+def tune(setup: Setup, axes: tuple[str, ...], output: Path, as_json: bool, chosen: Chosen) -> None:
+    """Find the settings that retrieve best, and write them to a file.
+
+    Tries sizes, overlaps and strategies on half of the questions, and judges the winner against the current settings
+    on the other half. A setting given as an option is not varied. QUESTIONS is as for `eval`.
+    """
+    from chunkmill.evaluation import report, tuning
+    from chunkmill.evaluation.plot import plot
+
+    settings, picture = chosen.resolve(), output.with_suffix(".svg")
+    if picture == output or not output.parent.is_dir():
+        raise UsageError(f"cannot write settings to {output}; name a .toml file in a folder that exists")
+    grid = dict(map(_axis, axes)) or {key: values for key, values in tuning.GRID.items() if key not in chosen.options}
+    tried = tuning.candidates(settings, grid)
+    bench = setup.bench(settings, outputs=(output, picture))
+    tuned = tuning.Tuning.run(bench, tried, grid, lambda done, total: _show_count("Trying settings", done, total))
+    write_file(output, report.tuned_file(bench, tuned))
+    write_file(picture, plot(tuned, bench.budget))
+    if as_json:
+        write_records([report.tuning_record(bench, tuned)])
+    else:
+        write_bytes(report.tuning_text(bench, tuned).encode())
+        sys.stdout.flush()
+    say(
+        f"Wrote {output} and {picture}. To see what it would change: chunkmill rechunk DEST --config {output} --dry-run"
+    )
+    sys.exit(1 if bench.corpus.failures else 0)
+
+
+def _axis(text: str) -> tuple[str, Sequence[Any]]:
+    key, equals, values = text.partition("=")
+    if not equals:
+        raise UsageError(f"write values to try as KEY=A,B, not {text!r}")
+    pairs = [pair for value in values.split(",") for pair in assigned((f"{key}={value.strip()}",)).items()]
+    return pairs[0][0], [value for _, value in pairs]
+
+
+def _show_count(activity: str, done: int, total: int) -> None:
+    """One line of a terminal, rewritten in place and cleared at the end."""
+    if sys.stderr.isatty():
+        line = f"{activity}: {done:,} of {total:,}" if done < total else ""
+        print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
+
+
+def write_file(path: Path, text: str) -> None:
+    try:
+        path.write_bytes(text.encode(errors="replace"))
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+COMMANDS: list[click.Command] = [evaluate, tune]

@@ -1,0 +1,103 @@
+"""Results as text for a person and as plain values for a program."""
+
+import textwrap
+from dataclasses import asdict
+from statistics import fmean
+from typing import Any
+
+from chunkmill.evaluation.bench import Bench, Result
+from chunkmill.evaluation.tuning import Trial, Tuning, spelled
+from chunkmill.settings.reference import settings_file
+
+_ENOUGH_QUESTIONS = 30
+_TRIALS_SHOWN = 10
+
+
+def result_text(bench: Bench, result: Result) -> str:
+    labels = (f"Recall within {bench.budget:,} tokens", *(f"{x} at {bench.k}" for x in ("Recall", "Precision", "IoU")))
+    rows = [
+        [label, f"{estimate.mean:.1f}", f"{estimate.low:.1f} to {estimate.high:.1f}"]
+        for label, estimate in zip(labels, result.estimates().values(), strict=True)
+    ]
+    lines = [_title(bench), f"{result.chunks:,} chunks, {result.tokens:,} tokens to embed", ""]
+    lines += _table([["", "%", "95% interval"], *rows])
+    if len(bench.questions) < _ENOUGH_QUESTIONS:
+        lines += "", f"With fewer than {_ENOUGH_QUESTIONS} questions, the intervals are narrower than they should be."
+    return "\n".join([*lines, *_truncation(result), ""])
+
+
+def result_record(bench: Bench, result: Result) -> dict[str, Any]:
+    each = [
+        {"question": question.text} | {name: round(value, 2) for name, value in score._asdict().items()}
+        for question, score in zip(bench.questions, result.scores, strict=True)
+    ]
+    estimates = {name: asdict(estimate) for name, estimate in result.estimates().items()}
+    return _bench_record(bench) | _cost_record(result) | estimates | {"by_question": each}
+
+
+def tuning_text(bench: Bench, tuning: Tuning) -> str:
+    def row(trial: Trial) -> list[str]:
+        role = " and ".join(role for role in ("winner", "current") if getattr(tuning, role) is trial)
+        costs = f"{trial.result.chunks:,}", f"{trial.result.tokens:,}"
+        recalls = f"{fmean(trial.practice):.1f}", f"{fmean(trial.held_out):.1f}"
+        return [role, *map(spelled, trial.values.values()), *costs, *recalls]
+
+    shown = [trial for rank, trial in enumerate(tuning.trials) if rank < _TRIALS_SHOWN or trial is tuning.current]
+    header = ["", *tuning.winner.values, "chunks", "tokens", "practice", "held out"]
+    subject = f"Recall within {bench.budget:,} tokens for {len(shown)} of {len(tuning.trials)} settings, best first"
+    lines = [_title(bench), subject, "", *_table([header, *map(row, shown)]), "", *textwrap.wrap(tuning.verdict, 100)]
+    return "\n".join([*lines, *_truncation(tuning.winner.result), ""])
+
+
+def tuning_record(bench: Bench, tuning: Tuning) -> dict[str, Any]:
+    def record(trial: Trial) -> dict[str, Any]:
+        recalls = {"practice": round(fmean(trial.practice), 2), "held_out": round(fmean(trial.held_out), 2)}
+        return {"settings": trial.values} | _cost_record(trial.result) | recalls
+
+    return _bench_record(bench) | {
+        "winner": record(tuning.winner),
+        "current": record(tuning.current),
+        "gain": asdict(tuning.gain.estimate),
+        "noise": tuning.gain.is_noise,
+        "trials": list(map(record, tuning.trials)),
+    }
+
+
+def tuned_file(bench: Bench, tuning: Tuning) -> str:
+    """The winner's settings, whole, under a note of how they were chosen."""
+    note = f"The best of {len(tuning.trials)} settings that `chunkmill tune` tried. {_title(bench)}. {tuning.verdict}"
+    comment = textwrap.fill(note, 100, initial_indent="# ", subsequent_indent="# ")
+    return f"{comment}\n\n{settings_file(tuning.winner.settings, always=tuning.winner.values)}"
+
+
+def _title(bench: Bench) -> str:
+    counts = {"question": len(bench.questions), "document": len(bench.corpus.documents)}
+    questions, documents = (f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+    return f"{questions} on {documents}, retrieved by {bench.retriever.name}"
+
+
+def _truncation(result: Result) -> list[str]:
+    if not result.truncated:
+        return []
+    return ["", f"The model misses the end of {result.truncated:,} of the chunks; lower --max-tokens to fit it."]
+
+
+def _bench_record(bench: Bench) -> dict[str, Any]:
+    return {
+        "retriever": bench.retriever.name,
+        "k": bench.k,
+        "budget": bench.budget,
+        "documents": len(bench.corpus.documents),
+        "questions": len(bench.questions),
+        "missing": [missing._asdict() for missing in bench.missing],
+        "failures": [{"document": name, "error": error} for name, error in bench.corpus.failures.items()],
+    }
+
+
+def _cost_record(result: Result) -> dict[str, int]:
+    return {"chunks": result.chunks, "tokens_to_embed": result.tokens, "truncated": result.truncated}
+
+
+def _table(rows: list[list[str]]) -> list[str]:
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return ["   ".join([label.ljust(first), *map(str.rjust, cells, widths)]) for label, *cells in rows]
