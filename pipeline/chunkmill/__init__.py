@@ -10,40 +10,52 @@ if TYPE_CHECKING:
     from chunkmill.api import chunk_file, chunk_text
     from chunkmill.chunk import Chunk
     from chunkmill.chunking.strategies import Cut, Strategy, Strength
+    from chunkmill.collection import Change, Collection
     from chunkmill.document import Box
     from chunkmill.errors import ChunkmillError, DocumentError, SettingsError, UnreachableError, UsageError
     from chunkmill.extract.engines.layout import Element, PageLayout
     from chunkmill.extract.interchange import parse_pdf
+    from chunkmill.jobs.api import rechunk, run
+    from chunkmill.jobs.summary import Event, Summary
     from chunkmill.settings import Settings, load_settings
 
 _MODULES = {
     "api": ("chunk_file", "chunk_text"),
     "chunk": ("Chunk",),
     "chunking.strategies": ("Cut", "Strategy", "Strength"),
+    "collection": ("Change", "Collection"),
     "document": ("Box",),
     "errors": ("ChunkmillError", "DocumentError", "SettingsError", "UnreachableError", "UsageError"),
     "extract.engines.layout": ("Element", "PageLayout"),
     "extract.interchange": ("parse_pdf",),
+    "jobs.api": ("rechunk", "run"),
+    "jobs.summary": ("Event", "Summary"),
     "settings": ("Settings", "load_settings"),
 }
 __all__ = [
     "Box",
+    "Change",
     "Chunk",
     "ChunkmillError",
+    "Collection",
     "Cut",
     "DocumentError",
     "Element",
+    "Event",
     "PageLayout",
     "Settings",
     "SettingsError",
     "Strategy",
     "Strength",
+    "Summary",
     "UnreachableError",
     "UsageError",
     "chunk_file",
     "chunk_text",
     "load_settings",
     "parse_pdf",
+    "rechunk",
+    "run",
 ]
 
 if not TYPE_CHECKING:

@@ -129,7 +129,7 @@ def _pipe_tables(outline: Outline) -> Iterator[PipeTable]:
 
 def _cells(table: PipeTable, start: int, end: int) -> list[str]:
     end = start + len(table.text[start:end].rstrip())
-    return [" ".join(table.value(*span).split()) for _, span in table.cells(start, end)]
+    return [" ".join(table.value(cell.start, cell.end).split()) for cell in table.cells(start, end)]
 
 
 def _edited(document: Document, edits: list[Edit]) -> Document:

@@ -12,7 +12,7 @@ class Edit(NamedTuple):
 
 def applied(text: str, start: int, end: int, edits: Iterable[Edit]) -> str:
     """A span of the text with edits made, which must be in order and not overlap."""
-    parts = []
+    parts: list[str] = []
     for edit in edits:
         parts += text[start : edit.start], edit.text
         start = edit.end

@@ -29,7 +29,10 @@ def records(manuscript: Manuscript, drafts: list[Draft]) -> list[Chunk]:
             page = on_pages[0]
             metadata["index_on_page"] = chunks_on_page[page.number]
             chunks_on_page[page.number] += 1
-            metadata |= {key: value for key, value in (("page_header", page.header), ("page_footer", page.footer)) if value}  # fmt: skip
+            if page.header:
+                metadata["page_header"] = page.header
+            if page.footer:
+                metadata["page_footer"] = page.footer
         regions = overlapping(document.regions, draft.start, draft.end) if document.regions else ()
         chunks.append(
             Chunk(

@@ -1,12 +1,12 @@
 """Makes each piece of a table name its columns: by a repeated header, or as `Header: value` pairs."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from chunkmill.chunking.edits import Edit
 from chunkmill.chunking.rendering.view import View
+from chunkmill.chunking.structure.blocks import overlapping
 from chunkmill.chunking.structure.tables import Table
 
 if TYPE_CHECKING:
@@ -40,9 +40,7 @@ class TablePieces:
             for as_pairs, run in self._runs(table, rows):
                 run_start, run_end = max(start, table.rows[run[0]]), min(end, table.row_span(run[-1])[1])
                 if as_pairs:
-                    pairs = "\n".join(filter(None, (self.pairs(table, row, run_start, run_end) for row in run)))
-                    if pairs:  # A run of empty cells stays as it is.
-                        yield Edit(start if run[0] == 0 and table.header_is_implied else run_start, run_end, pairs)
+                    yield from self._as_pairs_edit(table, run, start if run[0] == 0 else run_start, run_end)
                 else:
                     if not under_header:
                         yield Edit(run_start, run_start, self.header(table))
@@ -50,20 +48,11 @@ class TablePieces:
                         yield Edit(run_end, run_end, table.closing)
                 under_header = not as_pairs
 
-    def pairs(self, table: Table, row: int, start: int, end: int) -> str:
-        """The part of a row between two positions. The first row names its empty columns too, for the header."""
-        cells = table.row_cells(row)
-        pairs = []
-        for index in range(max(0, bisect_right(cells, start, key=lambda cell: cell.start) - 1), len(cells)):
-            cell = cells[index]
-            if cell.start >= end:
-                break
-            name, value = table.name(cell.column), table.value(max(cell.start, start), min(cell.end, end))
-            if value:
-                pairs.append(f"{name}: {value}" if name else value)
-            elif name and row == 0 and cell.start >= start and not table.value(cell.start, cell.end):
-                pairs.append(f"{name}:")
-        return " | ".join(pairs)
+    def _as_pairs_edit(self, table: Table, rows: range, start: int, end: int) -> Iterator[Edit]:
+        replaces_header = start < table.body_start and table.first_row_implies_header(end >= table.row_span(0)[1])
+        lines = (" | ".join(_pairs(table, row, start, end, replaces_header and row == 0)) for row in rows)
+        if pairs := "\n".join(filter(None, lines)):  # A run of empty cells stays as it is.
+            yield Edit(start if replaces_header else max(start, table.body_start), end, pairs)
 
     def _runs(self, table: Table, rows: range) -> Iterator[tuple[bool, range]]:
         if self._as_pairs or not self._wide(table):
@@ -90,3 +79,11 @@ class TablePieces:
                 ):
                     wide.add(row)
         return self._wide_rows[table]
+
+
+def _pairs(table: Table, row: int, start: int, end: int, name_empty_cells: bool) -> Iterator[str]:
+    """The part of a row between two positions."""
+    for cell in overlapping(table.row_cells(row), start, end):
+        name, value = table.name(cell.column), table.value(max(cell.start, start), min(cell.end, end))
+        if value or (name and name_empty_cells):
+            yield f"{name}: {value}".rstrip() if name else value

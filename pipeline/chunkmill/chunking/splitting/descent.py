@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from chunkmill.chunking.manuscript import Manuscript
 from chunkmill.chunking.rendering.facts import PROSE
-from chunkmill.chunking.splitting.budget import overlap_tokens
+from chunkmill.chunking.splitting.budget import is_small_table, overlap_tokens
 from chunkmill.chunking.splitting.units import (
     BLOCK_RANK,
     HEADING_RANK,
@@ -19,9 +20,6 @@ from chunkmill.chunking.strategies import Strength
 from chunkmill.chunking.structure import sentences
 from chunkmill.chunking.structure.blocks import Block, overlapping, visible_end, visible_start
 from chunkmill.chunking.structure.tables import Table
-
-if TYPE_CHECKING:
-    from chunkmill.chunking.manuscript import Manuscript
 
 
 class Level(NamedTuple):
@@ -48,7 +46,7 @@ _MARGIN = 6  # How far an estimate may be out.
 
 
 class Descent:
-    def __init__(self, manuscript: "Manuscript", line: Line) -> None:
+    def __init__(self, manuscript: Manuscript, line: Line) -> None:
         settings = manuscript.settings
         self._manuscript, self._line = manuscript, line
         self._text, self._meter, self._renderer = manuscript.text, manuscript.meter, manuscript.renderer
@@ -163,15 +161,12 @@ class Descent:
             was_pairs = is_pairs
 
     def _cells(self, table: Table, row: int, start: int, end: int, boundary: Boundary, inner: Boundary) -> None:
-        cells = table.row_cells(row)
+        cells = [cell for cell in table.row_cells(row) if table.value(cell.start, cell.end)]
         inner = inner._replace(rank=TEXT_RANK, reason="cell")
-        if row == 0 and start < table.body_start and not table.header_is_implied:
+        if start < table.body_start and not table.first_row_implies_header(whole=False):
             self._divide(start, visible_end(self._text, start, table.body_start), boundary, inner, CODE_LEVELS)
             start, boundary = table.body_start, inner
         for index, cell in enumerate(cells, 1):
-            # An empty cell goes with the next, for it may have no text to start a chunk with.
-            if index < len(cells) and not table.value(cell.start, cell.end) and row:
-                continue
             following = cells[index].start if index < len(cells) else end
             cell_end = visible_end(self._text, start, following)
             growth = self._renderer.growth(start, cell_end) + 1
@@ -241,7 +236,8 @@ class Descent:
         """Whether a piece fits with its heading, all its context and its overlap, and nothing asks to cut it."""
         if self._line.headings and (lead := self._line.lead_start(start)) < start:
             size += self._meter.estimate(lead, start)
-        return size + boundary.head + tail + 3 <= self._ceiling and end - start <= self._max_chars and self._is_uncut(start, end)  # fmt: skip
+        is_small = size + boundary.head + tail + 3 <= self._ceiling and end - start <= self._max_chars
+        return is_small and self._is_uncut(start, end)
 
     def _fits(self, start: int, end: int, size: int, boundary: Boundary) -> bool:
         """Whether a piece can be a chunk at all."""
@@ -266,11 +262,3 @@ class Descent:
 
     def _is_within_targets(self, table: Table) -> bool:
         return is_small_table(self._manuscript, len(table.rows), table.end - table.start)
-
-
-def is_small_table(manuscript: "Manuscript", rows: int, chars: int) -> bool:
-    """Whether that much of a table meets the soft targets."""
-    settings = manuscript.settings
-    if not manuscript.strategy.shapes_tables:
-        return True
-    return rows <= settings.table_max_rows and (rows <= settings.table_min_rows or chars <= settings.table_max_chars)

@@ -2,15 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING
 from zlib import crc32
 
-from chunkmill.chunking.splitting.descent import is_small_table
+from chunkmill.chunking.manuscript import Manuscript
+from chunkmill.chunking.splitting.budget import is_small_table
 from chunkmill.chunking.splitting.units import LEAD_IN_RANK, Boundary, Unit
 from chunkmill.chunking.strategies import Strength
-
-if TYPE_CHECKING:
-    from chunkmill.chunking.manuscript import Manuscript
 
 _HASHED_CHARACTERS = 48
 _MARGIN = 2  # The edges of a span can cost more than they did in the running text.
@@ -19,8 +16,8 @@ _MARGIN = 2  # The edges of a span can cost more than they did in the running te
 class Packer:
     """A cut is the index of the unit after it."""
 
-    def __init__(self, manuscript: "Manuscript", units: list[Unit], closing: Boundary) -> None:
-        self._manuscript, self._units = manuscript, units
+    def __init__(self, manuscript: Manuscript, units: list[Unit], closing: Boundary) -> None:
+        self._manuscript, self._text, self._units = manuscript, manuscript.text, units
         self._boundaries = [*(unit.boundary for unit in units), closing]
         self._room = manuscript.settings.max_tokens - manuscript.tokenizer.special_tokens - _MARGIN
         self._max_chars = manuscript.settings.max_chars
@@ -57,26 +54,23 @@ class Packer:
                 yield start
 
     def _by_content(self, first: int, last: int) -> list[int]:
-        text, units = self._manuscript.text, self._units
-        keyed = sorted(
-            (
-                (
-                    units[cut].boundary.rank,
-                    crc32(text[units[cut].start : units[cut].start + _HASHED_CHARACTERS].encode()),
-                    -cut,
-                )
-                for cut in range(first + 1, last)
-            ),
-            reverse=True,
-        )
+        """Starts with every cut made, and undoes each that it can, worst first.
+
+        The order owes nothing to position, so cuts stay where they are until a chunk next to them overflows.
+        """
         before = {cut: cut - 1 for cut in range(first + 1, last + 1)}
         after = {cut: cut + 1 for cut in range(first, last)}
         kept = []
-        for _, _, cut in keyed:
-            cut = -cut
+        for cut in sorted(range(first + 1, last), key=self._demerit, reverse=True):
             left, right = before[cut], after[cut]
             if self._fits(left, right):
                 after[left], before[right] = right, left
             else:
                 kept.append(cut)
         return sorted(kept)
+
+    def _demerit(self, cut: int) -> int:
+        """The cut's rank, and among equals a hash of the text after it."""
+        unit = self._units[cut]
+        nearby = self._text[unit.start : unit.start + _HASHED_CHARACTERS]
+        return unit.boundary.rank << 32 | crc32(nearby.encode())

@@ -3,13 +3,11 @@
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from chunkmill.chunking.manuscript import Manuscript
 from chunkmill.chunking.strategies import Strength
 from chunkmill.chunking.structure.tables import Table
-
-if TYPE_CHECKING:
-    from chunkmill.chunking.manuscript import Manuscript
 
 # A lower rank is a better place to cut. A strategy's cuts rank by their Strength, below all of these.
 HEADING_RANK = 10  # plus its level
@@ -45,7 +43,7 @@ class Unit:
 class Line:
     """Takes pieces in order, applies the strategy's cuts, and fastens headings to what follows them."""
 
-    def __init__(self, manuscript: "Manuscript", pack: Callable[[list[Unit], Boundary], None]) -> None:
+    def __init__(self, manuscript: Manuscript, pack: Callable[[list[Unit], Boundary], None]) -> None:
         self._meter = manuscript.meter
         self._renderer = manuscript.renderer
         self._ceiling = manuscript.settings.max_tokens

@@ -50,7 +50,7 @@ def _halves(manuscript: Manuscript, unit: Unit) -> list[Unit]:
     if unit.end - first < 2:
         raise DocumentError(f"{text[first]!r} alone does not fit in a chunk; raise max_tokens")
     middle = max(middle, first + 1)
-    words = [start for start in word_starts(text, first, unit.end)]
+    words = list(word_starts(text, first, unit.end))
     cut = min(words, key=lambda start: abs(start - middle)) if words else grapheme_start(text, first, middle)
     cut = cut if cut > first else middle
     boundary = unit.boundary._replace(rank=Strength.PREFERRED, reason="word" if words else "grapheme")

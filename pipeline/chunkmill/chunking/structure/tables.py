@@ -4,7 +4,6 @@ import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from chunkmill.chunking.structure.blocks import Block, visible_end
@@ -54,10 +53,10 @@ class Table(ABC):
     def body_start(self) -> int:
         return self.rows[0] if self.rows else self.end
 
-    @cached_property
-    def header_is_implied(self) -> bool:
-        """Whether the first row, written as pairs, says all that stands above it."""
-        if not self.rows or {cell.column for cell in self.row_cells(0)} < set(range(len(self.names))):
+    def first_row_implies_header(self, whole: bool) -> bool:
+        """Whether the first row, as pairs, says all that stands above it. Only a whole row names its empty cells."""
+        named = {cell.column for cell in self.row_cells(0) if whole or self.value(cell.start, cell.end)}
+        if any(name and column not in named for column, name in enumerate(self.names)):
             return False
         return not self.opening or self.value(self.start, self.body_start) == " ".join(filter(None, self.names))
 

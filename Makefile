@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# uv is quicker where it is installed. pip needs nothing.
+INSTALL := $(if $(shell command -v uv),uv pip install --quiet --python $(BIN)/python,$(BIN)/pip install --quiet)
+export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/.tools/bin
+
+.PHONY: demo test lint chaos fuzz pgvector benchmarks pins clean
+
+demo: .venv/installed
+	chunkmill run examples/documents out/demo
+	@echo
+	chunkmill chunk examples/documents/dressing-the-millstones.pdf --format pretty --max-tokens 120 | head -n 20
+	@echo "\nThe collection is in out/demo. Print its chunks with: $(BIN)/chunkmill export out/demo"
+
+test: .venv/installed-dev
+	scripts/need redis-server tesseract chromium libGL
+	$(BIN)/pytest --numprocesses 2 --dist worksteal --quiet
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+fuzz: .venv/installed-dev
+	$(INSTALL) atheris
+	$(BIN)/python fuzz/run.py
+
+pins:
+	uv pip compile pyproject.toml --extra all --group dev --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements-dev.txt
+
+clean:
+	rm -rf .venv .tools out
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml requirements-dev.txt | $(BIN)/python
+	$(INSTALL) --constraint requirements-dev.txt --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml requirements-dev.txt | $(BIN)/python
+	$(INSTALL) --requirement requirements-dev.txt --editable .
+	@touch $@ .venv/installed
