@@ -142,3 +142,11 @@ def test_order_is_by_tag_with_untagged_last():
 def test_a_tag_of_zeros_gives_a_page_and_no_box():
     document = read([["Text.", "@@4\t0.0\t0.0\t0.0\t0.0##"]])
     assert ([page.number for page in document.pages], document.regions) == ([4], [])
+
+
+def test_a_tables_caption_goes_inside_it():
+    entry = {"type": "table", "page_idx": 0, "table_caption": ["Table 1: A & B"], "table_body": HTML}
+    layout = json.loads(layout_json(json.dumps([entry]).encode(), "a.json", Settings()))
+    assert layout["sections"] == layout["figures"] == []
+    assert layout["tables"][0][0][1].startswith("<table>\n<caption>Table 1: A &amp; B</caption>\n<tr>")
+    assert read(**layout).text.startswith("Table 1: A & B\n\n| A")

@@ -4,6 +4,7 @@ import html
 import os
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +15,7 @@ from chunkmill.errors import DocumentError, UsageError
 from chunkmill.extract import check_size, extract
 from chunkmill.extract.engines.markup import Block, blocks
 from chunkmill.extract.interchange.positions import page_boxes, write_tag
+from chunkmill.extract.pdf.patterns import CAPTION
 from chunkmill.settings import Settings
 from chunkmill.settings.loading import resolve
 
@@ -86,13 +88,18 @@ def _shapes(document: Document, separate: bool, as_lists: bool) -> tuple[list[Se
     tables: list[Float] = []
     figures: list[Float] = []
     position = _position_list if as_lists else write_tag
-    for block in blocks(document.text):
+    caption, found = "", list(blocks(document.text))
+    for block, following in zip_longest(found, found[1:]):
         regions = _overlapping(document.regions, block)
         boxes = [box for region in regions for box in region.boxes]
         boxes = boxes or [Box(page.number, 0, 0, 0, 0) for page in _overlapping(document.pages, block)]
+        is_figure = bool(regions) and all(region.role == "figure" for region in regions)
         if rows := block.rows:
-            tables.append(((None, _table_html(rows, block.has_header)), position(boxes)))
-        elif separate and regions and all(region.role == "figure" for region in regions):
+            tables.append(((None, _table_html(caption, rows, block.has_header)), position(boxes)))
+            caption = ""
+        elif is_figure and following and following.rows and (name := CAPTION.match(block.source)) and name["table"]:
+            caption = block.source
+        elif is_figure and separate:
             figures.append(((None, [block.source] if as_lists else block.source), position(boxes)))
         else:
             sections.append((block.source, write_tag(boxes)))
@@ -109,8 +116,8 @@ def _position_list(boxes: Sequence[Box]) -> list[tuple[int, float, float, float,
     return [(box.page - 1, box.left, box.right, box.top, box.bottom) for box in page_boxes(boxes)]
 
 
-def _table_html(rows: list[list[str]], has_header: bool) -> str:
-    lines = []
+def _table_html(caption: str, rows: list[list[str]], has_header: bool) -> str:
+    lines = [f"<caption>{html.escape(caption, quote=False)}</caption>"] if caption else []
     for number, row in enumerate(rows):
         tag = "th" if has_header and number == 0 else "td"
         cells = (html.escape(cell, quote=False).replace("\n", "<br>") for cell in row)

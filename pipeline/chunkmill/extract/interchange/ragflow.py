@@ -76,10 +76,9 @@ def _in_order(sections: list[_Piece], floats: list[_Piece]) -> list[_Piece]:
 
 
 def _slot(place: Box, others: list[Box]) -> int:
-    """After the last piece above it in its column; failing that, before the first below it; failing that, last."""
-    column = [(n, other) for n, other in enumerate(others) if other.left < place.right and place.left < other.right]
-    above = [number + 1 for number, other in column if other.top <= place.top]
-    if not column:
-        above = [number + 1 for number, other in enumerate(others) if other.bottom <= place.top]
-    below = column[0][0] if column else 0
-    return above[-1] if above else below if place.right else len(others)
+    """After the last piece above it in its column, or else at the column's head. With no box, at the page's end."""
+    if not place.right:
+        return len(others)
+    column = [n for n, other in enumerate(others) if other.left < place.right and place.left < other.right]
+    above = [n for n in column or range(len(others)) if others[n].top <= place.top]
+    return above[-1] + 1 if above else min(column, default=0)
