@@ -1,4 +1,5 @@
 import io
+import socket
 import threading
 import time
 import traceback
@@ -217,9 +218,10 @@ def test_a_slow_reply_times_out(server, drip):
 
 
 def test_a_service_that_is_down(server):
-    server.__exit__()
-    with pytest.raises(PassingError, match=r"cannot be reached .*; start it, or check vision_url"):
-        read(server)
+    with socket.socket() as closed:  # Bound, so that the port is nobody else's, but not listening.
+        closed.bind(("127.0.0.1", 0))
+        with pytest.raises(PassingError, match=r"cannot be reached .*; start it, or check vision_url"):
+            read(server, vision_url=f"http://127.0.0.1:{closed.getsockname()[1]}/v1")
 
 
 @pytest.mark.parametrize(
