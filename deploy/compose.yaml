@@ -1,0 +1,95 @@
+# A whole fleet on one host. It has no default passwords: ./make-env.sh writes random ones to .env.
+name: chunkmill
+
+x-chunkmill: &chunkmill
+  image: chunkmill
+  build:
+    context: ..
+    dockerfile: deploy/Dockerfile
+  init: true
+  restart: unless-stopped
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  environment:
+    CHUNKMILL_REDIS_URL: redis://:${REDIS_PASSWORD:?run ./make-env.sh}@redis:6379/0
+    CHUNKMILL_CALLBACK_SECRET: ${CHUNKMILL_CALLBACK_SECRET:?run ./make-env.sh}
+    AWS_ENDPOINT_URL: http://s3:8333
+    AWS_ACCESS_KEY_ID: ${AWS_ACCESS_KEY_ID:?run ./make-env.sh}
+    AWS_SECRET_ACCESS_KEY: ${AWS_SECRET_ACCESS_KEY:?run ./make-env.sh}
+    AWS_DEFAULT_REGION: us-east-1
+  depends_on:
+    redis: {condition: service_healthy}
+    s3: {condition: service_healthy}
+  healthcheck:
+    test: [CMD-SHELL, "find /tmp/alive -mmin -1 | grep -q ."]
+    interval: 15s
+    start_period: 30s
+
+services:
+  redis:
+    image: redis:7.2-alpine
+    restart: unless-stopped
+    command: [redis-server, --appendonly, "yes", --maxmemory-policy, noeviction, --requirepass, "${REDIS_PASSWORD:?}"]
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD:?}
+    volumes: [redis:/data]
+    healthcheck:
+      test: [CMD-SHELL, "redis-cli ping | grep -q PONG"]
+      interval: 5s
+
+  s3:
+    image: chrislusf/seaweedfs:4.18
+    restart: unless-stopped
+    # Only the S3 port asks for keys, so SeaweedFS's other ports stay on the container's loopback.
+    command:
+      - server
+      - -dir=/data
+      - -ip=127.0.0.1
+      - -ip.bind=127.0.0.1
+      - -s3
+      - -s3.ip.bind=0.0.0.0
+      - -s3.port.iceberg=0
+      - -master.telemetry=false
+      - -master.peers=none
+      - -master.volumeSizeLimitMB=1024
+      - -volume.max=100
+    environment:
+      AWS_ACCESS_KEY_ID: ${AWS_ACCESS_KEY_ID:?}
+      AWS_SECRET_ACCESS_KEY: ${AWS_SECRET_ACCESS_KEY:?}
+    ports: ["127.0.0.1:8333:8333"]
+    volumes: [s3:/data]
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]
+      interval: 5s
+      start_period: 30s
+
+  extract-worker:
+    <<: *chunkmill
+    command: [worker, --queues, extract, --alive-file, /tmp/alive]
+    stop_grace_period: 5m
+
+  chunk-worker:
+    <<: *chunkmill
+    command: [worker, --queues, chunk, --alive-file, /tmp/alive]
+    stop_grace_period: 1m
+
+  scheduler:
+    <<: *chunkmill
+    command: [scheduler, --alive-file, /tmp/alive]
+
+  flower:
+    <<: *chunkmill
+    command: [flower, --host, 0.0.0.0]
+    environment:
+      CHUNKMILL_REDIS_URL: redis://:${REDIS_PASSWORD:?}@redis:6379/0
+      FLOWER_BASIC_AUTH: ${FLOWER_BASIC_AUTH:?run ./make-env.sh}
+    ports: ["127.0.0.1:5555:5555"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:5555/healthcheck')"]
+      interval: 15s
+      start_period: 30s
+
+volumes:
+  redis:
+  s3:

@@ -1,0 +1,34 @@
+# Needs KEDA, and a Prometheus that scrapes Flower: put its address in both triggers.
+# The queues are kept short on purpose, so the measure of work is the backlog, not their length.
+---
+# A replica for every 20 batches that are left.
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata:
+  name: chunkmill-extract-worker
+spec:
+  scaleTargetRef: {name: chunkmill-extract-worker}
+  minReplicaCount: 1
+  maxReplicaCount: 50
+  triggers:
+    - type: prometheus
+      metadata:
+        serverAddress: http://prometheus.monitoring:9090
+        query: max(chunkmill_backlog_batches)
+        threshold: "20"
+---
+# A replica for every 40.
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata:
+  name: chunkmill-chunk-worker
+spec:
+  scaleTargetRef: {name: chunkmill-chunk-worker}
+  minReplicaCount: 1
+  maxReplicaCount: 25
+  triggers:
+    - type: prometheus
+      metadata:
+        serverAddress: http://prometheus.monitoring:9090
+        query: max(chunkmill_backlog_batches)
+        threshold: "40"
