@@ -1,0 +1,38 @@
+"""The Celery application that submitters, workers, the scheduler and Flower share."""
+
+from functools import cache
+
+from celery import Celery
+from kombu import Queue
+
+from chunkmill_tasks.connection import Address
+from chunkmill_tasks.records import PREFIX, QUEUES
+
+
+@cache
+def celery_app(address: Address) -> Celery:
+    app = Celery("chunkmill", set_as_current=False, fixups=[])
+    settings = address.broker_settings()
+    # In order of name, so `chunk` first: a batch that is under way is finished before another is begun.
+    settings["broker_transport_options"] |= {"queue_order_strategy": "sorted", "priority_steps": [0]}
+    app.conf.update(
+        settings,
+        accept_content=["json"],
+        task_serializer="json",
+        task_queues=[Queue(PREFIX + queue, routing_key=PREFIX + queue) for queue in QUEUES],
+        task_default_queue=PREFIX + "chunk",
+        task_ignore_result=True,
+        task_acks_late=True,  # With the next line: a worker takes a message only when a slot is free.
+        worker_prefetch_multiplier=1,
+        task_publish_retry_policy={"max_retries": 1},  # After that, the sweeper sends the message again.
+        result_expires=None,
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        broker_channel_error_retry=True,  # A Sentinel failover shows as one.
+        worker_enable_prefetch_count_reduction=False,
+        worker_max_memory_per_child=2 << 20,  # In KiB. Checked between tasks, so that no document inherits a heap.
+        worker_proc_alive_timeout=60,
+        worker_send_task_events=True,
+        timezone="UTC",
+    )
+    return app

@@ -1,0 +1,118 @@
+"""The Celery tasks: one for each step. A message only names a unit; whether the step runs is up to the ledger."""
+
+import logging
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from celery import Task, shared_task
+from kombu.exceptions import OperationalError
+from redis import RedisError
+
+from chunkmill.errors import ChunkmillError, UnreachableError
+from chunkmill.jobs.batch import Position, Watch
+from chunkmill.jobs.stages import STAGES
+from chunkmill.storage import MissingError
+from chunkmill_tasks import batches, committing, planning, schedules
+from chunkmill_tasks.claims import Claim, FencedError
+from chunkmill_tasks.dispatch import advance
+from chunkmill_tasks.ledger import Ledger, UnknownJobError, ledger_at
+from chunkmill_tasks.logs import logging_about
+from chunkmill_tasks.records import PREFIX
+from chunkmill_tasks.slot import Slot
+
+STEPS: dict[str, Callable[[Claim, Watch], str]] = {
+    "plan": planning.plan,
+    **dict.fromkeys(STAGES[:-1], batches.stage),
+    "publish": batches.publish,
+    "isolate": batches.isolate,
+    "quarantine": batches.quarantine,
+    "commit": committing.commit,
+}
+PATIENCE_SECONDS = 120
+"""How long a task holds on to its result for a Redis that is away."""
+_FLOWER_SECONDS = 1.0
+
+log = logging.getLogger("chunkmill.jobs")
+
+
+def perform(task: "Task[Any, Any]", job: str, name: str) -> str:
+    step, ledger = task.name.removeprefix(PREFIX), _ledger(task)
+    request: Any = task.request
+    chain, request.chain = request.chain or [], None  # It goes on only if the step succeeds.
+    with logging_about(job=job, batch=name, stage=step):
+        try:
+            claim = Claim.take(ledger, job, name, step)
+            slot = _slot(task.app.conf.chunkmill_slots, os.getpid())
+            with slot.holding(claim.unit):
+                line = _attempt(claim, slot, _Reporter(task, slot))
+            if rest := claim.successor:  # Without the stages that have turned out to have nothing to do.
+                request.chain = [link for link in chain if link["task"].removeprefix(PREFIX) in rest.steps]
+            else:
+                advance(ledger, job)
+        except (FencedError, UnknownJobError):
+            return "ignored: another worker has this work, or the job has ended"
+        except RedisError as error:
+            log.warning("Redis is away, so the sweeper will take this up: %s", error)
+            return "left to the sweeper"
+    return line
+
+
+def _attempt(claim: Claim, slot: Slot, watch: Watch) -> str:
+    """Runs the step, and tells the ledger what any failure calls for."""
+    try:
+        return STEPS[claim.unit.step](claim, watch)
+    except (FencedError, UnknownJobError, RedisError, SystemExit):
+        raise
+    except UnreachableError as error:
+        claim.back_off(error)
+        return f"to be tried again: {error}"
+    except ChunkmillError as error:
+        if isinstance(error, MissingError) and claim.unit.ticket:
+            planning.plan_again(claim, error)
+        else:
+            claim.fail_job(error)
+        return f"failed: {error}"
+    except BaseException as error:  # A MemoryError would end the whole worker, and Rust's panics are no Exception.
+        log.exception("the step crashed")
+        what = "ran out of memory" if isinstance(error, MemoryError) else f"raised {type(error).__name__}: {error}"
+        claim.strike("crash", f"the process that worked on it {what}", slot.position().document)
+        return f"crashed: it {what}"
+
+
+class _Reporter:
+    """Shows each position to the parent process, and now and then to Flower."""
+
+    def __init__(self, task: "Task[Any, Any]", slot: Slot) -> None:
+        self._task, self._slot, self._told_at = task, slot, time.monotonic()
+
+    def __call__(self, position: Position) -> None:
+        self._slot.show(position)
+        if position.document and time.monotonic() - self._told_at >= _FLOWER_SECONDS:
+            pages = f", page {position.page} of {position.pages}" if position.pages else ""
+            with suppress(OperationalError, RedisError):  # Flower shows an event's `result`, and ignores task states.
+                self._task.send_event("task-progress", retry=False, result=f"at {position.document}{pages}")
+            self._told_at = time.monotonic()
+
+
+def tick(task: "Task[Any, Any]", name: str, token: str) -> str:
+    with logging_about(schedule=name):
+        return schedules.tick(_ledger(task), name, token)
+
+
+def _ledger(task: "Task[Any, Any]") -> Ledger:
+    return ledger_at(task.app.conf.chunkmill_address, PATIENCE_SECONDS)
+
+
+@cache
+def _slot(folder: str, pid: int) -> Slot:
+    return Slot(Path(folder), pid)
+
+
+for _step in STEPS:
+    shared_task(name=PREFIX + _step, bind=True)(perform)
+shared_task(name=schedules.TICK, bind=True)(tick)

@@ -1,0 +1,86 @@
+"""`chunkmill worker`: a Celery prefork worker whose parent also watches, sweeps and delivers callbacks."""
+
+import logging
+import os
+import socket
+import tempfile
+import warnings
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from celery import bootsteps, signals
+from celery.exceptions import SecurityWarning
+from redis import RedisError
+
+from chunkmill_tasks.app import celery_app
+from chunkmill_tasks.callbacks import Courier
+from chunkmill_tasks.ledger import Ledger
+from chunkmill_tasks.logs import start_logging
+from chunkmill_tasks.records import PREFIX
+from chunkmill_tasks.sweeper import SWEEP_SECONDS, renew_leases, sweep
+from chunkmill_worker.duties import Duties
+from chunkmill_worker.watchdog import HEARTBEAT_SECONDS, Watchdog
+
+_TASK_MODULES = ("chunkmill_tasks.tasks", "chunkmill.storage.s3")  # S3 too: no thread may be importing at a fork.
+_INSPECTION_SECONDS = 0.2
+
+log = logging.getLogger("chunkmill.worker")
+
+
+def run_worker(ledger: Ledger, queues: list[str], slots: int, alive_file: Path | None) -> int:
+    """Gives the exit status once the worker has stopped. On SIGTERM it first finishes the tasks that it has."""
+    name = f"{os.getpid()}@{socket.gethostname()}"
+    with tempfile.TemporaryDirectory(prefix="chunkmill-slots-") as folder:
+        watchdog, courier, duties = Watchdog(ledger, name, queues, slots, Path(folder)), Courier(ledger), Duties()
+
+        class Keeper(bootsteps.StartStopStep):
+            """Its duties outlast Celery's shutdown, because claims need their heartbeat while the worker drains."""
+
+            requires = ("celery.worker.components:Pool",)
+
+            def start(self, worker: Any) -> None:
+                duties.every(_INSPECTION_SECONDS, watchdog.inspect)
+                duties.every(HEARTBEAT_SECONDS, watchdog.beat)
+                duties.every(SWEEP_SECONDS, lambda: sweep(ledger, watchdog.steady))
+                duties.every(SWEEP_SECONDS, lambda: renew_leases(ledger))
+                duties.every(SWEEP_SECONDS / 4, courier.dispatch)
+                worker.timer.call_repeatedly(0.5, worker.pool.maintain_pool)  # Or a dead child's slot idles for 5 s.
+                if alive_file:
+                    worker.timer.call_repeatedly(1, alive_file.touch)
+                log.info("listening to %s with %d slots, on Redis at %s", " and ".join(queues), slots, ledger.address)
+
+        def stop_listening(**_: object) -> None:
+            watchdog.queues = []
+
+        signals.worker_shutting_down.connect(stop_listening)
+        app = celery_app(ledger.address)
+        app.conf.update(chunkmill_address=ledger.address, chunkmill_slots=folder, imports=_TASK_MODULES)
+        app.steps["worker"].add(Keeper)
+        try:
+            return _run_celery(app, name, queues, slots)
+        finally:
+            duties.stop()
+            courier.close()
+            with suppress(RedisError):
+                watchdog.sign_off()
+
+
+def _run_celery(app: Any, name: str, queues: list[str], slots: int) -> int:
+    signals.setup_logging.connect(lambda **_: start_logging("worker"), weak=False)
+    warnings.filterwarnings("ignore", category=SecurityWarning)  # About root and pickle, and only JSON is accepted.
+    for module in _TASK_MODULES:
+        import_module(module)
+    worker = app.Worker(
+        hostname=name,
+        concurrency=slots,
+        queues=[PREFIX + queue for queue in queues],
+        pool_cls="prefork",
+        without_mingle=True,
+        without_gossip=True,
+        redirect_stdouts=False,
+        quiet=True,
+    )
+    worker.start()
+    return int(worker.exitcode or 0)
