@@ -1,13 +1,11 @@
 """What text alone says about its role."""
 
 import re
-import unicodedata
 
 from chunkmill.extract.pdf.sheet import SOFT_HYPHEN
 
 BULLETS = "•●○◦▪▫■□◆◇♦‣⁃∙►▶▸➢➤✓✔❖❑"
 
-ACCENTS = dict(zip("`´ˆ˜˘¨˚˝ˇ¸", "\u0300\u0301\u0302\u0303\u0306\u0308\u030a\u030b\u030c\u0327", strict=True))
 
 _BULLET = f"[{BULLETS}\ue000-\uf8ff]"  # Symbol fonts put their bullets in the private use area.
 _COUNTER = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})"
@@ -31,12 +29,6 @@ _SENTENCE_END = re.compile(r"""[.!?:。！？：؟…]["'”’»)\]」）]*(?:\
 
 def is_right_to_left(text: str) -> bool:
     return not text.isascii() and 3 * len(_RIGHT_TO_LEFT.findall(text)) > len(text)
-
-
-def with_accent(letter: str, accent: str) -> str:
-    """The accented letter, or nothing if there is no such letter."""
-    composed = unicodedata.normalize("NFC", letter.replace("ı", "i") + ACCENTS[accent])
-    return composed if len(composed) == 1 else ""
 
 
 def ends_sentence(text: str) -> bool:

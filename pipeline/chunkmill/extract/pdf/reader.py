@@ -10,10 +10,11 @@ from pypdfium2 import raw
 
 from chunkmill.extract.engines.layout import Element, PageLayout
 from chunkmill.extract.pdf.backends import backend_for
+from chunkmill.extract.pdf.characters import finished, is_garbled, plain_text
 from chunkmill.extract.pdf.files import is_pdf, open_page, open_pdf
 from chunkmill.extract.pdf.outline import bookmarks_by_page
 from chunkmill.extract.pdf.sheet import Sheet
-from chunkmill.extract.pdf.textlayer import is_cropped, is_garbled, plain_text, sheet_of
+from chunkmill.extract.pdf.textlayer import is_cropped, sheet_of
 from chunkmill.settings import Settings
 
 if TYPE_CHECKING:
@@ -44,7 +45,9 @@ class TextPage:
 
     def plain_layout(self) -> PageLayout:
         width, height = self.page.get_size()
-        return PageLayout(self.number, width, height, [Element("paragraph", self.text)] if self.text.strip() else [])
+        return PageLayout(
+            self.number, width, height, [Element("paragraph", finished(self.text))] if self.text.strip() else []
+        )
 
 
 def read_layouts(

@@ -2,52 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 import pypdfium2 as pdfium
-from pypdfium2 import raw
 
 from chunkmill.extract.pdf import native
 from chunkmill.extract.pdf.analysis.runs import runs_of
+from chunkmill.extract.pdf.characters import VOID, finished
 from chunkmill.extract.pdf.drawings import drawings_of
 from chunkmill.extract.pdf.fonts import SLANTED, Fonts
 from chunkmill.extract.pdf.patterns import is_right_to_left
-from chunkmill.extract.pdf.sheet import ASCENT, DESCENT, SOFT_HYPHEN, Font, Rect, Sheet, Word, around
+from chunkmill.extract.pdf.sheet import ASCENT, DESCENT, Font, Rect, Sheet, Word, around
 
+_UNFINISHED = re.compile(f"[{VOID}\ud800-\udfff]")
 _WORD = re.compile(r"[^\s\x00-\x1f\xad]+\xad?|\xad")
-_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
-_TEX_LIGATURES = dict(zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ﬀﬁﬃﬄﬀﬁﬂﬃﬄ", strict=True))
-_UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
-
-
-def plain_text(text_page: pdfium.PdfTextPage) -> str:
-    """One character for each of PDFium's, so that an offset finds its box."""
-    count = text_page.count_chars()
-    text: str = text_page.get_text_range(errors="replace") if count > 0 else ""
-    if len(text) != count:  # PDFium has left out characters that it could not map, or some took two code units.
-        handle = text_page.raw
-        text = "".join([chr(min(native.char_code(handle, index), 0x10FFFF)) for index in range(count)])
-        text = re.sub(
-            "\x02", lambda mark: "\ufffe" if raw.FPDFText_IsHyphen(handle, mark.start()) > 0 else "\x02", text
-        )
-    # A soft hyphen that was drawn is a hyphen like any other. PDFium has its own mark for one that ends a line.
-    text = text.replace(SOFT_HYPHEN, "-").replace("\ufffe", SOFT_HYPHEN)
-    return text if is_garbled(text) else _CONTROL.sub(_guessed, text)
-
-
-def _guessed(glyph: re.Match[str]) -> str:
-    """What a glyph with no character most likely is, from where it stands."""
-    text, at = glyph.string, glyph.start()
-    before, after = text[at - 1 : at], text[at + 1 : at + 4]
-    if before in "\n" and re.match(r" (?:[A-Z]\w|A )", after):
-        return "•"
-    if after[:1].islower() or (before.isalpha() and text[at - 2 : at].islower()):
-        return _TEX_LIGATURES.get(glyph[0], "\ufffd")
-    return " "
-
-
-def is_garbled(text: str) -> bool:
-    """Whether the page's fonts do not say which letters they draw."""
-    return len(_UNMAPPED.findall(text, 0, 1000)) > max(0.3 * len(text[:1000]), 10)
 
 
 def is_cropped(page: pdfium.PdfPage) -> bool:
@@ -103,16 +71,12 @@ def _words_by_direction(
         for piece, at in _pieces(text_page, text, start, end, em):
             rect = Rect(at.left - page_left, at.top + page_top, at.right - page_left, at.bottom + page_top)
             baseline = Rect(x - page_left, page_top - y, x - page_left, page_top - y)
-            way, word = _placed(_paired(piece), font, rect, baseline, direction, size)
+            way, word = _placed(piece, font, rect, baseline, direction, size)
             directions[way].append(word)
-    if not text.isascii() and re.search("[\ud800-\udfff]", text):
-        for word in upright:
-            word.text = _paired(word.text)
+    if _UNFINISHED.search(text):
+        for word in chain(*directions):
+            word.text = finished(word.text) or "\ufffd"
     return directions
-
-
-def _paired(text: str) -> str:
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore") or "\ufffd"
 
 
 def _pieces(text_page: pdfium.PdfTextPage, text: str, start: int, end: int, em: float) -> Iterator[tuple[str, Rect]]:

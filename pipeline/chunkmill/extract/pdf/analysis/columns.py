@@ -149,7 +149,7 @@ def _parts_columns(bands: list[Band], first: int, end: int, x: float) -> bool:
     if _switches(left, right) > 1 + min(len(left), len(right)) // 5:
         is_even = 0.75 < around(left).width / around(right).width < 1.33
         return _are_both_prose(left, right) and (is_even or _is_drawn_across(left, right))
-    if fewer >= 2 and 4 * fewer >= len(minor):
+    if fewer >= 2 and 8 * fewer >= len(minor):
         return True
     # Short texts on the baselines of the other side are its labels or values, even if they were drawn apart.
     baselines = {round(item.bottom) for item in major}

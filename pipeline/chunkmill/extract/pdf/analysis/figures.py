@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from chunkmill.extract.engines.layout import Element
 from chunkmill.extract.pdf.analysis.runs import Block, Run, lines_of
-from chunkmill.extract.pdf.patterns import CAPTION, ends_sentence
+from chunkmill.extract.pdf.patterns import CAPTION, MARKER, ends_sentence
 from chunkmill.extract.pdf.sheet import Drawings, Rect, Sheet, around
 
 _NEAR = 6  # Points between the parts of one drawing.
@@ -91,13 +91,18 @@ def figure_in(area: Rect, is_sure: bool, runs: list[Run], sheet: Sheet, em: floa
     inside = [run for run in near if area.holds(run) and not CAPTION.match(run.text)]
     if not is_sure and sum(run.is_prose for run in inside) > max(1, len(inside) // 6):
         return None
+    if not is_sure and sum(len(run.text) for run in inside if run.font.size > 0.95 * em and len(run.words) > 2) > 30:
+        return None
     labels = [run for run in inside if is_sure or not _is_text(run, em)]
     texts = [run for run in near if _is_text(run, em)]
     # The numbers along an axis, and then its title.
     outside = [
         run
         for run in near
-        if not area.holds(run) and not _is_text(run, em) and not any(run.touches(text, 0.5 * em) for text in texts)
+        if not area.holds(run)
+        and not _is_text(run, em)
+        and not MARKER.fullmatch(run.text)
+        and not any(run.touches(text, 0.5 * em) for text in texts)
     ]
     for _ in range(2):
         close = around([area, *labels]).grown(0.9 * em)

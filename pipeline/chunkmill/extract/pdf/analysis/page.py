@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from chunkmill.extract.engines.layout import Element, PageLayout
-from chunkmill.extract.pdf.analysis.columns import Item, bands_of, columns_of
+from chunkmill.extract.pdf.analysis.columns import Item, columns_of
 from chunkmill.extract.pdf.analysis.figures import figure_areas, figure_in, is_drawn_over
 from chunkmill.extract.pdf.analysis.grids import grids_of, with_rules_merged
+from chunkmill.extract.pdf.analysis.margins import head_body_foot, stamps_of
 from chunkmill.extract.pdf.analysis.paragraphs import paragraphs_of
 from chunkmill.extract.pdf.analysis.runs import (
     Block,
@@ -21,9 +22,7 @@ from chunkmill.extract.pdf.analysis.stacks import stacks_of
 from chunkmill.extract.pdf.analysis.tables import aligned_tables, table_in
 from chunkmill.extract.pdf.analysis.zones import apply_labels, areas_labelled
 from chunkmill.extract.pdf.patterns import is_right_to_left
-from chunkmill.extract.pdf.sheet import Drawings, Sheet, Zone, around
-
-MARGIN = 0.12  # The share of a page's height, at the top and at the bottom, where running heads are looked for.
+from chunkmill.extract.pdf.sheet import Drawings, Sheet, Zone
 
 
 def layout_of(sheet: Sheet, zones: Sequence[Zone] = ()) -> PageLayout:
@@ -32,13 +31,13 @@ def layout_of(sheet: Sheet, zones: Sequence[Zone] = ()) -> PageLayout:
         return layout
     runs = with_initials_joined(without_overprint(runs_of(sheet.words)))
     em = _usual_size(runs)
-    stamps = _stamps(runs, em)
+    stamps = stamps_of(runs, em)
     runs = _without(runs, stamps)
     drawings = with_rules_merged(sheet.drawings)
     blocks, runs = _blocks(runs, sheet, drawings, zones, em)
     has_listings = 10 * sum([run.font.monospaced for run in runs]) < 9 * len(runs)
     right_to_left = is_right_to_left("".join([run.text for run in runs[:40]]))
-    head, body, foot = _head_body_foot([*runs, *blocks], sheet, em)
+    head, body, foot = head_body_foot([*runs, *blocks], sheet, em)
     body += _dividers(drawings, blocks, em)
     layout.elements = [Element("header", run.text, sheet.box(run)) for run in stamps]
     for column in (*head, *columns_of(body, em, right_to_left), *foot):
@@ -57,16 +56,6 @@ def _usual_size(runs: list[Run]) -> float:
 def _without(runs: list[Run], taken: list[Run]) -> list[Run]:
     orders = {run.order for run in taken}
     return [run for run in runs if run.order not in orders] if taken else runs
-
-
-def _stamps(runs: list[Run], em: float) -> list[Run]:
-    """Text set sideways in the margin, and watermarks."""
-    across = [run for run in runs if not run.words[0].upright]
-    if not across:
-        return []
-    body = around(_without(runs, across) or across)
-    stamps = [run for run in across if not body.grown(0.5 * em).holds(run) or run.font.size > 2.5 * em]
-    return stamps if sum(len(run.text) for run in stamps) < 400 else []
 
 
 def _blocks(
@@ -98,29 +87,6 @@ def _dividers(drawings: Drawings, blocks: list[Block], em: float) -> list[Block]
         for rule in rules
         if not any(block.touches(rule, em) for block in blocks)
     ]
-
-
-def _head_body_foot(
-    items: list[Item], sheet: Sheet, em: float
-) -> tuple[list[list[Item]], list[Item], list[list[Item]]]:
-    """Sets apart single lines in the margins, so that they join no column or table."""
-    bands = bands_of(items)
-    first, end = 0, len(bands)
-    for index, band in enumerate(bands[:-1][:3]):
-        if band.bottom > MARGIN * sheet.height or band.bottom - band.top > 2 * em or len(band.items) > 3:
-            break
-        if bands[index + 1].top - band.bottom > 0.8 * em:
-            first = index + 1
-    for index in range(len(bands) - 1, max(first, len(bands) - 4), -1):
-        band = bands[index]
-        if band.top < (1 - MARGIN) * sheet.height or band.bottom - band.top > 2 * em or len(band.items) > 3:
-            break
-        if band.top - bands[index - 1].bottom > 0.8 * em:
-            end = index
-    head, body, foot = (
-        [item for band in part for item in band.items] for part in (bands[:first], bands[first:end], bands[end:])
-    )
-    return [head], body, [foot]
 
 
 def _elements(column: list[Item], sheet: Sheet, drawings: Drawings, has_listings: bool) -> Iterator[Element]:

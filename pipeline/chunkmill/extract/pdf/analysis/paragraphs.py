@@ -11,6 +11,9 @@ from chunkmill.extract.pdf.sheet import SOFT_HYPHEN, Rect, Sheet
 
 def paragraphs_of(lines: list[Line], sheet: Sheet, has_listings: bool) -> Iterator[Element]:
     """`has_listings` is false on a page that is typewritten throughout."""
+    lines = [
+        line for line in lines if len(line.runs) > 1 or len(line.main.text) < 10 or line.main.text.strip("._ ")
+    ]  # Rules.
     if not lines:
         return
     column = _Column(lines, sheet.recognised, has_listings)
@@ -33,7 +36,7 @@ class _Column:
     def __init__(self, lines: list[Line], recognised: bool, has_listings: bool) -> None:
         self.lines = lines
         self.texts = [line.text for line in lines]
-        self.size_slack = 0.25 if recognised else 0.07
+        self.recognised = recognised
         mirrored = is_right_to_left(max(self.texts, key=len))
         self.lefts = [-line.right if mirrored else line.left for line in lines]
         self.rights = [-line.left if mirrored else line.right for line in lines]
@@ -61,38 +64,43 @@ class _Column:
     def breaks_before(self, index: int, start: int) -> bool:
         """Whether the line opens a new block, when the present one opened at `start`."""
         above, text, before = index - 1, self.texts[index], self.texts[index - 1]
-        em, pitch = self.lines[index].main.font.size, self.pitches[above]
+        pitch = self.pitches[above]
         if self.code[index] and self.code[start]:
             return pitch > 3.2
-        goes_on = before[-1] == SOFT_HYPHEN or (text[0].islower() and before[-1] not in ".:")
-        if pitch > self.pitch * (1.5 if goes_on else 1.18) + 0.05:
-            return True
-        if pitch > 0.9 and self._changes_size(index, 0.25 if goes_on else self.size_slack):
+        if pitch > 1.5 * self.pitch + 0.05:
             return True
         is_short = self._is_short(index)
-        if marker := MARKER.match(text):
-            is_bullet = marker["bullet"] and marker["bullet"] not in "-–—·"
-            if (
-                is_bullet
-                or is_short
-                or before[-1] in ".:;"
-                or (MARKER.match(self.texts[start]) and self.lefts[index] < self.lefts[start] + 0.5 * em)
-            ):
-                return True
+        is_broken_off = before[-1] == SOFT_HYPHEN or (text[0].islower() and before[-1] not in ".:")
+        goes_on = is_broken_off or (not is_short and len(before) > 35 and (before[-1].islower() or before[-1] == ","))
+        if (pitch > 1.18 * self.pitch + 0.05 and not goes_on) or (pitch > 0.9 and self._changes_size(index, goes_on)):
+            return True
+        if self._opens_item(index, start, is_short):
+            return True
         if self.code[index] != self.code[start] and (is_short or self.code[start]):
             return True
-        if goes_on:
+        if is_broken_off:
             return self.bold[above] and not self.bold[index] and is_short
-        if is_short or (LEADER.search(before) and before[-1].isalnum()):
+        if is_short or (before[-1].isalnum() and LEADER.search(before[-20:])):
             return True
         if self.bold[index] != self.bold[above] and (self.bold[start] if self.bold[above] else ends_sentence(before)):
             return True
-        return self._is_set_off(index, start, em)
+        return not goes_on and self._is_set_off(index, start)
 
-    def _changes_size(self, index: int, slack: float) -> bool:
+    def _opens_item(self, index: int, start: int, is_after_short_line: bool) -> bool:
+        """A dash or a number may also begin a line in the middle of a sentence."""
+        if not (marker := MARKER.match(self.texts[index])):
+            return False
+        is_bullet = marker["bullet"] and marker["bullet"] not in "-–—·"
+        is_sibling = (
+            MARKER.match(self.texts[start])
+            and self.lefts[index] < self.lefts[start] + 0.5 * self.lines[index].main.font.size
+        )
+        return bool(is_bullet or is_sibling or is_after_short_line or self.texts[index - 1][-1] in ".:;")
+
+    def _changes_size(self, index: int, goes_on: bool) -> bool:
         """A phrase in small capitals may fill most of a line, so the words at the break are heard too."""
         above, below = self.lines[index - 1], self.lines[index]
-        size = below.main.font.size
+        size, slack = below.main.font.size, 0.25 if goes_on or self.recognised else 0.07
         if abs(above.main.font.size - size) <= slack * size:
             return False
         last, first = above.runs[-1].words[-1], below.runs[0].words[0]
@@ -123,8 +131,9 @@ class _Column:
             em if ends_sentence(self.texts[above]) else 3 * em
         )
 
-    def _is_set_off(self, index: int, start: int, em: float) -> bool:
+    def _is_set_off(self, index: int, start: int) -> bool:
         """A first line is indented, or hangs out to the left of the others."""
+        em = self.lines[index].main.font.size
         shift = self.lefts[index] - self.lefts[index - 1]
         if abs(shift) < 0.6 * em:
             return (

@@ -7,7 +7,7 @@ from operator import attrgetter
 from msgspec import Struct
 
 from chunkmill.extract.engines.layout import Element
-from chunkmill.extract.pdf.patterns import ACCENTS, is_right_to_left, with_accent
+from chunkmill.extract.pdf.patterns import is_right_to_left
 from chunkmill.extract.pdf.sheet import Font, Rect, Word
 
 WIDE_GAP = 0.8
@@ -16,7 +16,7 @@ by_left, by_top = attrgetter("left"), attrgetter("top")
 
 
 class Run(Rect, gc=False):
-    """Its height and font are those of its longest word, raised and lowered ones aside. `order` is its place in the order of drawing."""
+    """Its height and font are those of its longest word of full size. `order` is its place in the drawing."""
 
     text: str
     font: Font
@@ -71,10 +71,8 @@ def runs_of(words: Sequence[Word], gap: float = WIDE_GAP, walls: Sequence[float]
                 and word.upright
                 and not (walls and _is_walled(run.words[-1], word, walls))
             ):
-                if space > 0.12 * em:
-                    run.text += " " + text
-                else:
-                    _add_close_word(run, word)
+                # PDFium puts a space after a raised mark, even before a comma.
+                run.text += " " + text if space > 0.12 * em or space < -0.12 * em or text[0] not in ",.;:)]" else text
                 run.words.append(word)
                 if word.right > run.right:
                     run.right = word.right
@@ -89,29 +87,6 @@ def runs_of(words: Sequence[Word], gap: float = WIDE_GAP, walls: Sequence[float]
         run, longest = Run(word.left, word.top, word.right, word.bottom, text, font, [word], len(runs)), len(text)
         runs.append(run)
     return runs
-
-
-def _add_close_word(run: Run, word: Word) -> None:
-    """PDFium puts a space wherever the pen jumps: after a raised mark, and back to an accent over an earlier letter."""
-    if word.text in ACCENTS:
-        x = (word.left + word.right) / 2
-        for under in run.words:
-            if under.left < x < under.right and (accented := _accented(under, word.text, x)):
-                run.text = accented.join(run.text.rsplit(under.text, 1))
-                return
-    touches = abs(word.left - run.right) < 0.12 * word.font.size
-    run.text += (
-        word.text if touches and (word.text[0] in ",.;:)]" or run.words[-1].text in ACCENTS) else " " + word.text
-    )
-
-
-def _accented(word: Word, accent: str, x: float) -> str:
-    """The word with the accent on the nearest letter that can take it, or nothing."""
-    place = (x - word.left) / word.width * len(word.text) - 0.5
-    for index in sorted(range(len(word.text)), key=lambda index: abs(index - place))[:3]:
-        if letter := with_accent(word.text[index], accent):
-            return word.text[:index] + letter + word.text[index + 1 :]
-    return ""
 
 
 def _goes_back(run: Run, word: Word, reach: float) -> bool:

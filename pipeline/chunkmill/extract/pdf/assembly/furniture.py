@@ -14,7 +14,8 @@ Side = Literal["header", "footer"]
 
 _NUMERAL = r"(?:\d{1,5}|(?=[ivxl])l?x{0,3}(?:ix|iv|v?i{0,3}))"
 _PAGE_NUMBER = re.compile(
-    rf"[-–—\[(|\s]*(?:(?:page|p\.|seite|página|pagina)\s*)?(?:[A-Z]{{1,2}}-)?{_NUMERAL}(?:\s*(?:of|/|von|de|sur|-)\s*\d+)?[-–—\])|\s]*",
+    rf"[-–—\[(|\s]*(?:(?:page|p\.|seite|página|pagina)\s*)?(?:[A-Z]{{1,2}}-)?{_NUMERAL}"
+    r"(?:\s*(?:of|/|von|de|sur|-)\s*\d+)?[-–—\])|\s]*",
     re.I,
 )
 _IMPRINT = re.compile(
@@ -35,6 +36,7 @@ class _Candidate:
     depth: float  # From the edge to its far side, as a share of the page's height.
     clearance: float  # White space between its row and the next, in lines.
     outer: list[Element]
+    row: list[Element]
 
     @property
     def wording(self) -> tuple[Side, str]:
@@ -69,11 +71,7 @@ def _candidates(page: PageLayout, side: Side) -> Iterator[_Candidate]:
         return (box.top, box.bottom) if side == "header" else (page.height - box.bottom, page.height - box.top)
 
     placed = sorted(
-        [
-            (span(e.box), e)
-            for e in page.elements
-            if e.box and page.height and e.kind not in ("header", "footer", "figure")
-        ],
+        [(span(e.box), e) for e in page.elements if e.box and page.height and _is_print(e)],
         key=lambda entry: entry[0],
     )
     outer: list[Element] = []
@@ -88,8 +86,17 @@ def _candidates(page: PageLayout, side: Side) -> Iterator[_Candidate]:
             if element.kind not in _KINDS or far - near > 4.5 * line or len(element.text) > 400:
                 return
             clearance = ((placed[0][0][0] if placed else page.height) - inner) / line
-            yield _Candidate(element, page, side, near, far / page.height, clearance, outer)
+            yield _Candidate(
+                element, page, side, near, far / page.height, clearance, outer, [element for _, element in row]
+            )
         outer = [*outer, *(element for _, element in row)]
+
+
+def _is_print(element: Element) -> bool:
+    """As against a logo, or a speck that OCR took for a dash."""
+    return element.kind not in ("header", "footer", "figure") and (
+        len(element.text) not in (1, 2) or any(map(str.isalnum, element.text))
+    )
 
 
 def _repeated(candidates: list[_Candidate], page_count: int, body_size: float) -> list[_Candidate]:
@@ -132,7 +139,7 @@ def _is_running(candidate: _Candidate, twins: list[_Candidate], page_count: int,
 
 
 def _looks_the_part(candidate: _Candidate, body_size: float, is_alone: bool) -> bool:
-    """`is_alone` when no other page can bear it out: a short document's, or a first page, which has a design of its own."""
+    """`is_alone` when no other page can bear it out: in a short document, or on a first page."""
     element, text = candidate.element, candidate.element.text
     if _PAGE_NUMBER.fullmatch(text):
         is_last = (
@@ -146,7 +153,16 @@ def _looks_the_part(candidate: _Candidate, body_size: float, is_alone: bool) -> 
             and element.font_size <= 1.5 * body_size
             and not re.fullmatch(r"(19|20)\d\d", text)
         )
-    if element.kind != "paragraph" or not body_size or element.font_size > 1.1 * body_size:
+    if element.kind != "paragraph" or not body_size:
+        return False
+    if (
+        candidate.depth < 0.13
+        and len(text) < 100
+        and element.font_size < 1.3 * body_size
+        and _is_beside_page_number(candidate)
+    ):
+        return True
+    if element.font_size > 1.1 * body_size:
         return False
     if _IMPRINT.search(text):
         return candidate.depth < 0.11 and candidate.clearance > 0.3 and len(text) < 200
@@ -165,3 +181,7 @@ def _looks_the_part(candidate: _Candidate, body_size: float, is_alone: bool) -> 
     if candidate.depth < 0.075 and (is_small or is_numbered):
         return candidate.clearance > 0.4
     return candidate.depth < 0.13 and candidate.clearance > 1.2 and is_small and is_numbered
+
+
+def _is_beside_page_number(candidate: _Candidate) -> bool:
+    return not candidate.outer and any(other.text.isdigit() and len(other.text) < 4 for other in candidate.row)

@@ -87,7 +87,11 @@ def _is_body(element: Element) -> bool:
 
 
 def _stands_out(element: Element, body_size: float, bold_is_enough: bool) -> bool:
-    if element.kind not in ("paragraph", "item") or len(element.text) > 200 or element.font_size < 0.88 * body_size:
+    if (
+        element.kind not in ("paragraph", "item")
+        or len(element.text) > 200
+        or element.font_size < (0.75 if element.text.isupper() else 0.88) * body_size
+    ):
         return False
     text, is_large = written(element), element.font_size > 1.12 * body_size
     if (element.kind == "item" and element.marker == "-") or (not is_large and len(text) > 110):

@@ -1,14 +1,13 @@
-"""Undoes what typesetting did to words: hyphens at line ends, ligatures, and accents drawn apart from their letters."""
+"""Undoes what typesetting did to words: hyphens at line ends, and ligatures."""
 
 import re
 import string
 import unicodedata
 
 from chunkmill.extract.engines.layout import PageLayout
-from chunkmill.extract.pdf.patterns import ACCENTS, with_accent
 from chunkmill.extract.pdf.sheet import SOFT_HYPHEN
 
-_TYPESET = re.compile(f"[\ufb00-\ufdff\ufe70-\ufefc]|[{''.join(ACCENTS).strip('`')}][A-Za-zı]")
+_LIGATURE = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]")
 _LAST_WORD, _FIRST_WORD = re.compile(r"[\w-]*$"), re.compile(r"\w*")
 _PUNCTUATION = string.punctuation + "“”‘’"
 
@@ -28,19 +27,12 @@ def mend_spelling(pages: list[PageLayout]) -> None:
 def _mended(text: str, vocabulary: set[str]) -> str:
     if text.isascii():
         return text
-    first, *rest = _TYPESET.sub(_plain, text).split(SOFT_HYPHEN)
+    first, *rest = _LIGATURE.sub(lambda joined: unicodedata.normalize("NFKC", joined[0]), text).split(SOFT_HYPHEN)
     parts = [first]
     for part in rest:
         before, after = _LAST_WORD.search(parts[-1][-30:]), _FIRST_WORD.match(part)
         parts += ["-" if before and after and _has_hyphen(before[0], after[0], vocabulary) else "", part]
     return "".join(parts)
-
-
-def _plain(match: re.Match[str]) -> str:
-    if len(match[0]) == 1:
-        return unicodedata.normalize("NFKC", match[0])
-    is_apostrophe = match[0] == "´s" and not match.string[match.end() : match.end() + 1].isalpha()
-    return match[0] if is_apostrophe else with_accent(match[0][1], match[0][0]) or match[0]
 
 
 def _has_hyphen(before: str, after: str, vocabulary: set[str]) -> bool:

@@ -49,7 +49,7 @@ class Reading:
 
     @property
     def words(self) -> list[Word]:
-        """A size near the usual one is taken for it: sizes are estimated from the letters that a line happens to have."""
+        """A size near the usual one is taken for it: each is estimated from the letters that its line has."""
         lines = [line for line in self.lines if line.confidence > 0.4 * self.sure]
         usual = median([line.size for line in lines for _ in line.words] or [0])
         words = []
