@@ -11,7 +11,7 @@ from chunkmill.document import Document
 from chunkmill.errors import DocumentError
 from chunkmill.extract.decoding import decode
 from chunkmill.extract.tables import check_cells, write_table
-from chunkmill.extract.text import shorten_payloads
+from chunkmill.extract.text import shorten_payloads, unfenced
 from chunkmill.extract.writer import Writer
 from chunkmill.settings import Settings
 
@@ -23,7 +23,7 @@ csv.field_size_limit(min(sys.maxsize, 2**31 - 1))  # The document's size is the 
 
 
 def read(data: bytes, format: str, settings: Settings) -> Document:
-    text = shorten_payloads(decode(data, settings.encoding))
+    text = shorten_payloads(unfenced(decode(data, settings.encoding)))
     hint = _EXCEL_HINT.match(text)
     text = text[hint.end() :] if hint else text
     delimiter = settings.csv_delimiter or (hint[1] if hint else _delimiter(text, "\t" if format == "tsv" else ","))

@@ -8,7 +8,7 @@ from typing import Any
 
 from chunkmill.document import Document
 from chunkmill.extract.decoding import decode
-from chunkmill.extract.text import shorten_payloads
+from chunkmill.extract.text import shorten_payloads, unfenced
 from chunkmill.extract.writer import MAX_NESTING, Writer
 from chunkmill.settings import Settings
 
@@ -32,7 +32,7 @@ _dumps = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def read(data: bytes, format: str, settings: Settings) -> Document:
-    text = decode(data, settings.encoding)
+    text = unfenced(decode(data, settings.encoding))
     writer = Writer(format, settings)
     try:
         values = _values(text)

@@ -5,6 +5,7 @@ import re
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
+from email.policy import Compat32
 
 from chunkmill.document import Document
 from chunkmill.errors import DocumentError, LimitError, PassingError
@@ -12,6 +13,7 @@ from chunkmill.extract import detect_format, extract
 from chunkmill.extract.decoding import declared_encoding, decode, marked_encoding
 from chunkmill.extract.embedded import under_heading, write_document, write_typed_text
 from chunkmill.extract.html import write_html
+from chunkmill.extract.text import read as read_text
 from chunkmill.extract.text import shorten_payloads
 from chunkmill.extract.writer import MAX_NESTING, Writer
 from chunkmill.settings import Settings
@@ -22,17 +24,27 @@ _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "appl
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 
 
+class _Bounded(Compat32):
+    """Cuts short a header of parameters, over which the standard library takes quadratic time."""
+
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        name, value = super().header_source_parse(sourcelines)
+        return name, value[:2000] if name.lower().startswith("content-") else value
+
+
 def read(data: bytes, format: str, settings: Settings) -> Document:
     if marked_encoding(data):  # Saved from a text editor.
         data = decode(data).encode()
     mail = _Mail(Writer(format, settings), settings)
     try:
-        message = email.message_from_bytes(data.lstrip())
+        message = _parse(data)
         if message.get_content_type() in _ENCRYPTED:
             raise DocumentError("the message is encrypted or sealed; save a decrypted copy from your mail program")
         mail.write_message(message, level=1, depth=0)
     except RecursionError:
-        return Document(decode(data, settings.encoding), format, "plain")
+        return read_text(data, format, settings)
+    if mail.writer.is_empty:  # It was no message.
+        return read_text(data, format, settings)
     facts = {name.lower(): _header(message, name) for name in ("From", "Date")}
     return mail.writer.finish(title=_header(message, "Subject"), **facts, unread_attachments=mail.unread)
 
@@ -83,7 +95,7 @@ class _Mail:
             if part.is_multipart():
                 self.write_message(_parts(part)[0], level + 1, depth)
             elif detect_format(data, name) == "eml":
-                self.write_message(email.message_from_bytes(data), level + 1, depth)
+                self.write_message(_parse(data), level + 1, depth)
             else:
                 with under_heading(self.writer, level):
                     write_document(self.writer, extract(data, name, self._settings))
@@ -91,6 +103,10 @@ class _Mail:
             raise
         except DocumentError as error:
             self.unread[name] = str(error)
+
+
+def _parse(data: bytes) -> Message:
+    return email.message_from_bytes(data.lstrip(), policy=_Bounded())
 
 
 def _shown_parts(multipart: Message) -> list[Message]:

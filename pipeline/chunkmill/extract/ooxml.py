@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from chunkmill.extract.archive import Archive, Element, integer, member_at
 from chunkmill.extract.tables import check_cells, write_table
-from chunkmill.extract.writer import Writer, superscript
+from chunkmill.extract.writer import MAX_NESTING, Writer, superscript
 from chunkmill.settings import Settings
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
@@ -72,11 +72,11 @@ def write_graphic(writer: Writer, graphic: Element, archive: Archive, links: Lin
                 writer.item(_drawn_text(label))
 
 
-def equation_text(element: Element) -> str:
+def equation_text(element: Element, depth: int = 0) -> str:
     """An equation on one line: (a+b)/2, x², √(y)."""
-    if element.tag == f"{M}t":
-        return element.text or ""
-    parts = [equation_text(child) for child in element if not child.tag.endswith("Pr")]
+    if element.tag == f"{M}t" or depth > MAX_NESTING:
+        return "".join(run.text or "" for run in element.iter(f"{M}t"))
+    parts = [equation_text(child, depth + 1) for child in element if not child.tag.endswith("Pr")]
     text = "".join(parts)
     match element.tag.removeprefix(M):
         case "f":

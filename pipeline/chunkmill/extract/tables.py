@@ -13,7 +13,7 @@ from chunkmill.extract.writer import Writer
 Row = Sequence[str]
 
 _SAMPLE_ROWS = 30
-_NUMBER = re.compile(r"[-+(]?[$€£¥]?\d[\d.,]{0,30}\)?")
+_NUMBER = re.compile(r"[-+(]?[$€£¥]?\d[\d.,]{0,30}(?: ?[$€£¥%])?\)?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -26,6 +26,12 @@ class Echo(str):
     def of(cls, text: str, places: int = 1) -> "Echo":
         """Labels are repeated. Prose is not, and nor is what would swamp the table."""
         return cls(text if len(text) <= 200 and len(text) * places <= 10_000 else "")
+
+
+class Bold(str):
+    """A cell's text that is set in bold, as headers are."""
+
+    __slots__ = ()
 
 
 class Cell(NamedTuple):
@@ -82,6 +88,10 @@ def own_cells(row: Iterable[str]) -> list[str]:
     return [cell for cell in row if cell and not isinstance(cell, Echo)]
 
 
+def is_bold(row: Iterable[str]) -> bool:
+    return all(isinstance(cell, Bold) for cell in own_cells(row))
+
+
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 
@@ -98,22 +108,24 @@ def _title_count(top: list[Row], marked: bool) -> int:
     filled = [sum(map(bool, row)) for row in top]
     usual = median_high(filled[len(filled) // 3 :] or [0])
     for number, row in enumerate(top[:-1]):
-        lone = len(own_cells(row)) == 1 and usual > 1 and (usual > 2 or bool(row[0]))
-        bare = lone or filled[number] * 2 < usual
-        if not (_is_banner(row) or (bare and not marked)):
+        is_lone = len(own_cells(row)) == 1 and usual > 1 and (usual > 2 or bool(row[0]))
+        is_remark = filled[number] == 2 < usual and row[0].endswith(":")  # Such as "Exported:" and a date.
+        if not _is_banner(row) and (marked or not (is_lone or is_remark or filled[number] * 2 < usual)):
             return number
-    return max(len(top) - 1, 0) if len(top) < 3 else 0
+    return max(len(top) - 1, 0)
 
 
 def _header_count(top: list[Row]) -> int:
     if len(top) < 2:
         return len(top)
     first, second = top[:2]
-    if holds_data(first) and all(is_number(a) == is_number(b) for a, b in zip(first, second, strict=False) if a and b):
+    pairs = list(zip(first, second, strict=False))
+    if holds_data(first) and all(is_number(a) == is_number(b) for a, b in pairs if a and b) and not is_bold(first):
         return 0
-    grouped = any(isinstance(cell, Echo) for cell in first)
-    shared_stub = any(isinstance(b, Echo) and a == b for a, b in zip(first, second, strict=False))
-    return 2 if grouped and (shared_stub or not first[0] or not second[0]) and not holds_data(second) else 1
+    if len(top) < 3 or holds_data(second) or not any(isinstance(cell, Echo) for cell in first):
+        return 1
+    shares_stub = not first[0] or not second[0] or any(isinstance(b, Echo) and a == b for a, b in pairs)
+    return 2 if shares_stub or is_bold(second) or holds_data(top[2]) else 1
 
 
 def _joined(rows: list[Row]) -> list[str]:

@@ -21,6 +21,12 @@ def read(data: bytes, format: str, settings: Settings) -> Document:
     return Document("" if text.isspace() else text, format, "markdown" if format == "markdown" else "plain")
 
 
+def unfenced(text: str) -> str:
+    """Data without the Markdown fence that it has when it was saved from a chat."""
+    opening = re.match(r"\s*```\w*\n", text)
+    return text[opening.end() :].rstrip().removesuffix("```") if opening else text
+
+
 def shorten_payloads(text: str) -> str:
     """Cuts each inline `data:` URL down to its media type. An embedded picture is thousands of tokens of noise."""
     return _DATA_PAYLOAD.sub(r"\1…", text) if "data:" in text else text

@@ -17,7 +17,9 @@ _MARKUP = re.compile(
 _NUMBERING = re.compile(r"^(\d{1,9})(?=[.)](?:\s|$))", re.M)
 _ITEM_MARKER = re.compile(r"[-+*]|\d{1,9}[.)]")
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
-_CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff\ufffe\uffff]")
+_TYPED_MARKER = re.compile(r"\s{0,20}(?:(\d{1,3}[.)])|[-*•◦▪●])\s+(?=\S)")
+# A terminal's colour codes, and single characters that are not text.
+_CONTROLS = re.compile("\x1b\\[[0-9;]{0,30}[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
 class Writer:
@@ -51,6 +53,13 @@ class Writer:
     def paragraph(self, text: str, boxes: Sequence[Box] = (), role: Role = "body") -> None:
         """Body text, a figure's caption or description (`figure`), or a footnote or speaker's note (`note`)."""
         self._block("\n".join(_plain_lines(text)), boxes, role)
+
+    def typed_paragraph(self, text: str, boxes: Sequence[Box] = ()) -> None:
+        """A paragraph, or a list item if its author typed a bullet or a number before it."""
+        if marker := _TYPED_MARKER.match(text):
+            self.item(text[marker.end() :], 0, marker[1] or "-", boxes)
+        else:
+            self.paragraph(text, boxes)
 
     def quote(self, text: str, boxes: Sequence[Box] = ()) -> None:
         self._block("\n".join(f"> {line}" for line in _plain_lines(text)), boxes)
@@ -126,6 +135,11 @@ class Writer:
             page.start, page.end = start if page.start == page.end else page.start, self._length
         if boxes or role != "body":
             self._regions.append(Region(start, self._length, list(boxes), role))
+
+
+def single_spaced(text: str) -> str:
+    """Without the tabs and runs of spaces that people align text with."""
+    return "\n".join(" ".join(line.split()) for line in text.split("\n"))
 
 
 def superscript(text: str) -> str:

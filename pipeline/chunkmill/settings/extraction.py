@@ -1,4 +1,4 @@
-"""Settings that change the extracted text. Changing one makes the documents that it affects go through an engine again."""
+"""Settings that change the extracted text. Documents that a change affects are extracted again."""
 
 import re
 from typing import Annotated, Literal

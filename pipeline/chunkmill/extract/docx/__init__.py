@@ -14,7 +14,7 @@ from chunkmill.extract.docx.styles import Styles, W
 from chunkmill.extract.embedded import write_document
 from chunkmill.extract.ooxml import Links, main_part, title_of, write_graphic
 from chunkmill.extract.tables import spread, write_table
-from chunkmill.extract.writer import Writer
+from chunkmill.extract.writer import Writer, single_spaced
 from chunkmill.settings import Settings
 
 
@@ -86,7 +86,7 @@ class _WordFile:
                 self._write_import(self._links.member(link_id))
 
     def _write_paragraph(self, paragraph: Paragraph, after_picture: bool) -> None:
-        text, style, label = paragraph.text.replace("\t", " "), paragraph.style, paragraph.label
+        text, style, label = single_spaced(paragraph.text), paragraph.style, paragraph.label
         if _is_item(paragraph):
             self._list_levels = [*(level for level in self._list_levels if level < style.list_level), style.list_level]
             self._writer.item(text, len(self._list_levels) - 1, label or "-")
@@ -101,8 +101,10 @@ class _WordFile:
             self._writer.heading(style.level, text if label in (None, "-") else f"{label} {text}")
         elif style.kind == "quote":
             self._writer.quote(text)
+        elif style.kind == "caption" and after_picture:
+            self._writer.paragraph(text, role="figure")
         else:
-            self._writer.paragraph(text, role="figure" if after_picture and style.kind == "caption" else "body")
+            self._writer.typed_paragraph(text)
 
     def _write_import(self, name: str) -> None:
         data = self._archive.read(name)

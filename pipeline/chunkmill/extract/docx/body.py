@@ -8,12 +8,13 @@ from chunkmill.extract.docx.numbering import Numbering
 from chunkmill.extract.docx.styles import Style, Styles, W, child_of, is_on, value_of
 from chunkmill.extract.ooxml import DGM, MC, C, M, R, description_of, equation_text
 from chunkmill.extract.tables import Cell
-from chunkmill.extract.writer import MAX_NESTING, superscript
+from chunkmill.extract.writer import MAX_NESTING, single_spaced, superscript
 
 _DRAWING_PROPERTIES = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}docPr"
 _CHARACTERS = {f"{W}tab": "\t", f"{W}ptab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
 # A fallback repeats, for older programs, the drawing before it.
 _UNREAD = {f"{W}del", f"{W}moveFrom", f"{W}rt", f"{W}pPr", f"{W}rPr", f"{W}sdtPr", f"{MC}Fallback"}
+_WRAPPERS = {f"{W}sdt", f"{W}sdtContent", f"{W}customXml"}
 NOTE_KINDS = {f"{W}footnoteReference": "footnote", f"{W}endnoteReference": "endnote"}
 # The Symbol font's letters and signs, which Word stores by their place in that font.
 _SYMBOLS = dict(zip("abgdehqlmprstfwDSW£³±´¹»®°", "αβγδεηθλμπρστφωΔΣΩ≤≥±×≠≈→°", strict=True))
@@ -98,21 +99,21 @@ class Body:
         """The text that runs through `element`. What floats beside it, such as a text box, is added to `floats`."""
         if depth > MAX_NESTING:
             return _bare_text(element)
-        text = ""
+        pieces = []
         raised = False
         for child in element:
             tag = child.tag
             if tag == f"{W}t":
-                text += superscript(child.text or "") if raised else child.text or ""
+                pieces.append(superscript(child.text or "") if raised else child.text or "")
             elif tag == f"{W}rPr":
                 if is_on(child, "vanish"):
                     break
                 raised = value_of(child, "vertAlign") == "superscript"
             elif tag in _CHARACTERS:
-                text += _CHARACTERS[tag]
+                pieces.append(_CHARACTERS[tag])
             elif tag not in _UNREAD:
-                text += self._special(child, floats, depth + 1)
-        return text
+                pieces.append(self._special(child, floats, depth + 1))
+        return "".join(pieces)
 
     def _special(self, element: Element, floats: list[Block], depth: int) -> str:
         tag = element.tag
@@ -169,8 +170,13 @@ class Body:
 
 def _parts(element: Element, name: str) -> Iterator[Element]:
     """A table's rows or a row's cells, also where a content control wraps them."""
-    for child in element.iterchildren(W + name, f"{W}sdt", f"{W}sdtContent", f"{W}customXml"):
-        yield from (child,) if child.tag == W + name else _parts(child, name)
+    pending = list(reversed(element))
+    while pending:
+        child = pending.pop()
+        if child.tag == W + name:
+            yield child
+        elif child.tag in _WRAPPERS:
+            pending += reversed(child)
 
 
 def _flattened(blocks: list[Block], floats: list[Block]) -> str:
@@ -185,7 +191,7 @@ def _flattened(blocks: list[Block], floats: list[Block]) -> str:
             lines.append(block.description)
         else:
             floats.append(block)
-    return "\n".join(filter(None, lines)).replace("\t", " ")
+    return single_spaced("\n".join(filter(None, lines)))
 
 
 def _bold_size(paragraph: Element) -> int | None:

@@ -74,8 +74,10 @@ class Blocks:
         for text in ("\n".join(run) for filled, run in groupby(lines, bool) if filled):
             if self._open["blockquote"]:
                 self._writer.quote(text)
+            elif self._open["figure"]:
+                self._writer.paragraph(text, role="figure")
             else:
-                self._writer.paragraph(text, role="figure" if self._open["figure"] else "body")
+                self._writer.typed_paragraph(text)
 
     def _write_whole(self, element: Element) -> None:
         self._flush()

@@ -10,9 +10,9 @@ _LINK_BOX_NAME = re.compile(
     r"(?<![a-z])(?:nav|navbar|navbox|navigation|menu|sidebar|breadcrumbs?|footer|toc|pagination|pager|share|sharing"
     r"|social|related|skip|jump|catlinks|editsection|dropdown|toolbar)(?![a-z])"
 )
-_SCRAP_NAME = re.compile(
-    r"headerlink|hash-link|linenos|editsection|cite-backlink|cookie-?(?:banner|notice|consent|bar)"
-)
+_SCRAP_NAME = re.compile(r"linenos|editsection|cite-backlink|cookie-?(?:banner|notice|consent|bar)")
+_POPUP_NAME = re.compile(r"popup|modal|cookie|consent")
+_PERMALINKS = ("#", "¶", "§", "🔗", "↩", "↩︎")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _PROSE = {"p", "pre", "table", "dl", *HEADINGS}
 
@@ -45,18 +45,23 @@ def remove_clutter(root: Element) -> None:
 
 
 def _is_clutter(element: Element, weight: _Weight, in_content: bool, has_main: bool) -> bool:
-    if element.tag == "nav" or element.get("role") in _CHROME_ROLES or (element.tag == "footer" and not in_content):
+    tag = element.tag
+    if tag == "nav" or element.get("role") in _CHROME_ROLES or (tag == "footer" and not in_content):
         return True
-    if element.tag in ("button", "noscript") or _is_hidden(element):
-        # A closed tab is hidden too, and a question that opens its answer is a button.
-        return not weight.prose and weight.plain < (20 if element.tag == "button" else 200) and not _in_heading(element)
+    beside_content = not in_content and (has_main or tag in ("header", "aside"))
+    if tag == "button":  # A long one may be a question that opens its answer.
+        return not (weight.prose or _is_wording(element)) and (beside_content or weight.plain < 20)
+    if tag == "a" and element.get("href", "").startswith("#") and element.text in _PERMALINKS and not len(element):
+        return True
+    if tag == "noscript" or _is_hidden(element):  # A closed tab is hidden too, but holds prose.
+        return not weight.prose and weight.plain < 200
     names = f"{element.get('class', '')} {element.get('id', '')}".lower()
-    if _SCRAP_NAME.search(names) and weight.plain + weight.linked < 1000 and element.tag not in HEADINGS:
-        return element.tag != "a" or weight.linked < 3
-    if element.tag not in BLOCKS or element.tag in _PROSE or weight.linked <= weight.plain:
+    is_scrap = _SCRAP_NAME.search(names) or (beside_content and _POPUP_NAME.search(names))
+    if is_scrap and weight.plain + weight.linked < 1000:
+        return True
+    if weight.linked <= weight.plain or tag in _PROSE or not (tag in BLOCKS or (tag == "a" and not _in_text(element))):
         return False
-    beside_content = not in_content and (has_main or element.tag in ("header", "aside"))
-    return beside_content or (element.tag != "section" and bool(_LINK_BOX_NAME.search(names)))
+    return beside_content or (tag != "section" and bool(_LINK_BOX_NAME.search(names)))
 
 
 def _is_hidden(element: Element) -> bool:
@@ -64,9 +69,20 @@ def _is_hidden(element: Element) -> bool:
     return (marked or bool(_HIDING_STYLE.search(element.get("style", "")))) and element.find("math") is None
 
 
-def _in_heading(element: Element) -> bool:
-    parent = element.getparent()
-    return element.tag == "button" and parent is not None and parent.tag in (*HEADINGS, "dt", "p", "li", "td")
+def _is_wording(button: Element) -> bool:
+    """Whether a button is part of a sentence, or all of a heading."""
+    parent = button.getparent()
+    if parent is not None and parent.tag in HEADINGS:
+        return len(parent) == 1 and not (parent.text or "").strip()
+    return _in_text(button)
+
+
+def _in_text(element: Element) -> bool:
+    """Whether the element is a heading's text, or has text on either side."""
+    parent, before = element.getparent(), element.getprevious()
+    if parent is None or parent.tag in (*HEADINGS, "dt", "p", "td"):
+        return True
+    return any(text and text.strip() for text in (element.tail, parent.text if before is None else before.tail))
 
 
 def _is_main(element: Element) -> bool:

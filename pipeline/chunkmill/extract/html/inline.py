@@ -76,9 +76,8 @@ def _stand_in(element: Element) -> str | None:
         case "br":
             return BREAK
         case "img":
-            description = element.get("alt", "").strip()
-            return "" if not description or _FILE_NAME.fullmatch(description) else f" {description} "
-        case "input" if element.get("type") == "checkbox":
+            return _description(element)
+        case "input" if element.get("type") == "checkbox" and (element.tail or "").strip():
             return "[ ] " if element.get("checked") is None else "[x] "
         case "math":
             return element.get("alttext") or element.findtext(".//annotation")
@@ -89,3 +88,10 @@ def _stand_in(element: Element) -> str | None:
         case "code" if not len(element) and element.text and element.text.strip() and "`" not in element.text:
             return f"`{element.text}`"
     return "" if element.tag in UNSEEN else None
+
+
+def _description(image: Element) -> str:
+    """A picture's alternative text. An icon may stand for a word, such as "Yes"; more than that is a tooltip."""
+    text = image.get("alt", "").strip()
+    is_icon = re.fullmatch(r"[1-3]?\d(?:px)?", image.get("width", "")) or "avatar" in image.get("class", "")
+    return "" if not text or _FILE_NAME.fullmatch(text) or (is_icon and " " in text) else f" {text} "

@@ -14,7 +14,7 @@ class Table:
         self._naming: list[list[bool]] = []  # For each cell, whether it is marked as a header.
         outside: list[str] = []
         in_row = in_head = False
-        for event, value in walk(element, lambda child: child.tag in ("td", "th")):
+        for event, value in walk(element, _is_cell):
             if event == "text":
                 outside.append(value)
             elif event == "whole":
@@ -47,14 +47,23 @@ class Table:
 def lays_out_page(table: Element) -> bool:
     if table.get("role") in ("presentation", "none"):
         return True
-    rows = table.findall("tr") + table.findall("*/tr")
-    if any(row.find("th") is not None for row in rows) or table.find("thead") is not None:
-        return False
-    if next(table.iterdescendants("table", "pre", *HEADINGS), None) is not None:
+    rows: list[list[Element]] = [[]]
+    for event, element in walk(table, lambda child: child.tag == "table" or _is_cell(child)):
+        if event == "whole" and _is_cell(element):
+            rows[-1].append(element)
+        elif event == "end" and element.tag == "tr" and rows[-1]:
+            rows.append([])
+    cells = [cell for row in rows for cell in row]
+    if max(map(len, rows)) < 2:
         return True
-    rows = list(table.iter("tr"))
-    cells = [list(row.iter("td", "th")) for row in rows]
-    return len(rows) < 2 or max(map(len, cells)) < 2 or any(len(cell.findall("p")) > 4 for row in cells for cell in row)
+    if any(cell.tag == "th" for cell in cells) or table.find("thead") is not None:
+        return False
+    holds_blocks = next(table.iterdescendants("table", "pre", *HEADINGS), None) is not None
+    return holds_blocks or len(cells) == len(rows[0]) or any(len(cell.findall("p")) > 4 for cell in cells)
+
+
+def _is_cell(element: Element) -> bool:
+    return element.tag in ("td", "th")
 
 
 def _span(cell: Element, name: str) -> int:

@@ -19,7 +19,7 @@ from chunkmill.extract.ooxml import (
 )
 from chunkmill.extract.pptx.shapes import P, Shape, Template, shapes_in
 from chunkmill.extract.tables import Cell, spread, write_table
-from chunkmill.extract.writer import Writer, superscript
+from chunkmill.extract.writer import Writer, single_spaced, superscript
 from chunkmill.settings import Settings
 
 _TITLES = ("title", "ctrTitle")
@@ -96,7 +96,7 @@ class _Deck:
                 self._writer.item(text, len(counts) - 1, "-", boxes)
             else:
                 counts = {}
-                self._writer.paragraph(text, boxes)
+                self._writer.typed_paragraph(text, boxes)
 
 
 def _bullet(properties: Element | None, level: int, shape: Shape) -> Element | None:
@@ -144,4 +144,4 @@ def _line_text(line: Element) -> str:
             text += superscript(run) if properties is not None and integer(properties.get("baseline")) > 0 else run
         else:
             text += " ".join(map(equation_text, child.iter(f"{M}oMath")))
-    return text.replace("\t", " ")
+    return single_spaced(text)

@@ -1,13 +1,11 @@
 """Finds the tables and the loose text on a sheet, from where its empty rows and columns lie."""
 
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from itertools import filterfalse, groupby
 
 from chunkmill.extract.spreadsheet.sheet import Cells
-from chunkmill.extract.tables import holds_data, own_cells, write_table
+from chunkmill.extract.tables import holds_data, is_bold, is_number, own_cells, write_table
 from chunkmill.extract.writer import Writer
-
-_SAMPLE_ROWS = 5
 
 
 def write_cells(writer: Writer, cells: Cells) -> None:
@@ -18,33 +16,39 @@ def write_cells(writer: Writer, cells: Cells) -> None:
 
 
 def _bands(cells: Cells) -> Iterator[Cells]:
-    """The stretches between empty rows. An empty row within a table does not end it."""
-    band: Cells = {}
+    """The stretches between empty rows. An empty row or a label within a table does not end it."""
+    table: Cells = {}
     columns: set[int] = set()
+    loose: list[Cells] = []  # Blocks of lone cells since the table's last row.
     for run in _runs(sorted(cells)):
         block = {row: cells[row] for row in run}
-        if band and not _continues(band, columns, block):
-            yield band
-            band, columns = {}, set()
-        band |= block
-        columns.update(*block.values())
-    if band:
-        yield band
+        if all(map(_is_lone, block.values())):
+            loose.append(block)
+            continue
+        if not (table and _continues(table, columns, block, labelled=bool(loose))):
+            yield from filter(None, (table, *loose))
+            table, columns, loose = {}, set(), []
+        for part in (*loose, block):
+            table |= part
+            columns.update(*part.values())
+        loose = []
+    yield from filter(None, (table, *loose))
 
 
-def _continues(table: Cells, columns: set[int], block: Cells) -> bool:
-    """Whether `block` is more rows of `table`: it keeps to its columns, and opens with no title or header."""
-    first, last = next(iter(block.values())), next(reversed(table.values()))
-    if _is_lone(first) or (_is_lone(last) and len(table) < _SAMPLE_ROWS) or not columns.issuperset(first):
+def _continues(table: Cells, columns: set[int], block: Cells, labelled: bool) -> bool:
+    """Whether `block` is more rows of `table`: it keeps to its columns, and has no header of its own."""
+    above, below = _wide(reversed(table.values())), _wide(block.values())
+    last, first, second = next(above), next(below), next(below, {})
+    if not columns.issuperset(first):
         return False
-    if len(first) == len(columns) and first == next(iter(table.values())):
-        return False
-    if len(table) == 1:  # A header set off from its rows.
-        return not holds_data(last.values()) and holds_data(first.values())
+    fills_width = len(first) * 2 > len(columns)
     if holds_data(first.values()):
-        return len(first) * 2 > len(columns) or any(holds_data([last.get(column, "")]) for column in first)
-    second = next((row for row in block.values() if row is not first), {})
-    return len(first) * 2 > len(columns) and not holds_data(last.values()) and not holds_data(second.values())
+        same_kinds = all(is_number(text) == is_number(last[column]) for column, text in first.items() if column in last)
+        return (fills_width or same_kinds) and (next(above, None) is not None or not holds_data(last.values()))
+    titled = labelled or first is not next(iter(block.values()))
+    repeats_header = first == next(_wide(table.values()))
+    is_header = is_bold(first.values()) or repeats_header or holds_data(last.values()) or holds_data(second.values())
+    return fills_width and not titled and not is_header
 
 
 def _side_by_side(band: Cells) -> list[Cells]:
@@ -70,8 +74,15 @@ def _side_by_side(band: Cells) -> list[Cells]:
 
 
 def _are_separate(left: Cells, right: Cells) -> bool:
-    top = min(right)
-    return left.keys() != right.keys() or not set(left[top].values()).isdisjoint(right[top].values())
+    """Numbers belong with the labels on their left. Columns with labels of their own may stand alone."""
+    left_rows, right_rows = (sorted(row for row in part if not _is_lone(part[row])) for part in (left, right))
+    if not left_rows or not right_rows:
+        return False
+    header, last = right[right_rows[0]], right[right_rows[-1]]
+    if is_number(last[min(last)]):
+        return right_rows[0] not in left
+    same_names = not set(left[left_rows[0]].values()).isdisjoint(header.values())
+    return same_names or (left_rows[0], left_rows[-1]) != (right_rows[0], right_rows[-1])
 
 
 def _write_block(writer: Writer, block: Cells) -> None:
@@ -88,7 +99,7 @@ def _write_block(writer: Writer, block: Cells) -> None:
     for row in rows[:start]:
         writer.paragraph(_text(row))
     columns = sorted(set[int]().union(*rows[start:end]))
-    if end - start == 1:
+    if end - start == 1 and len(columns) < 3:
         writer.paragraph(_text(rows[start]))
     else:
         write_table(writer, ([row.get(column, "") for column in columns] for row in rows[start:end]))
@@ -101,8 +112,13 @@ def _heads_a_column(row: dict[int, str], below: dict[int, str]) -> bool:
     return len(below) == 2 and row.keys() == {max(below)}
 
 
+def _wide(rows: Iterable[dict[int, str]]) -> Iterator[dict[int, str]]:
+    return filterfalse(_is_lone, rows)
+
+
 def _is_lone(row: dict[int, str]) -> bool:
-    return len(row) < 2 or (len(own_cells(row.values())) < 2 and len(set(row.values()) - {""}) < 2)
+    """Whether a row is one cell, merged or not."""
+    return len(set(row.values()) - {""}) < 2 and len(own_cells(row.values())) < 2
 
 
 def _text(row: dict[int, str]) -> str:

@@ -8,11 +8,13 @@ from chunkmill.extract.archive import Archive, Element, damaged, integer
 from chunkmill.extract.ooxml import Links, R, main_part
 from chunkmill.extract.spreadsheet.sheet import Merge, Sheet
 from chunkmill.extract.spreadsheet.values import BUILT_IN_FORMATS, Formatter, formatter, shown
+from chunkmill.extract.tables import Bold
 from chunkmill.settings import Settings
 
 S = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 
 _VALUE, _FORMULA, _INLINE_TEXT, _TEXT, _RUN = (S + name for name in ("v", "f", "is", "t", "r"))
+_CELL_STYLES = f"{S}cellXfs/{S}xf"
 _RANGE = re.compile(r"([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
@@ -35,8 +37,9 @@ class _SheetReader:
         self._archive = archive
         self._strings = [text for name in links.of_kind("sharedStrings") for text in _shared_strings(archive, name)]
         self._formatters: dict[str | None, Formatter] = {}
-        for name in links.of_kind("styles"):
-            self._formatters = _formatters(archive.xml(name), from_1904)
+        self._bold_styles: set[str] = set()
+        for styles in map(archive.xml, links.of_kind("styles")[:1]):
+            self._formatters, self._bold_styles = _formatters(styles, from_1904), _bold_styles(styles)
 
     def fill(self, sheet: Sheet, name: str) -> None:
         merges = []
@@ -57,7 +60,8 @@ class _SheetReader:
             address = cell.get("r")
             column = _column(address.rstrip("0123456789")) if address else column + 1
             if len(cell):
-                texts[column] = self._text(cell)
+                text = self._text(cell)
+                texts[column] = Bold(text) if cell.get("s") in self._bold_styles else text
         return texts
 
     def _text(self, cell: Element) -> str:
@@ -103,8 +107,14 @@ def _formatters(styles: Element, from_1904: bool) -> dict[str | None, Formatter]
     custom = styles.iterfind(f"{S}numFmts/{S}numFmt")
     codes = BUILT_IN_FORMATS | {integer(each.get("numFmtId")): each.get("formatCode", "") for each in custom}
     by_id = {number: formatter(code, from_1904) for number, code in codes.items()}
-    cell_styles = enumerate(styles.iterfind(f"{S}cellXfs/{S}xf"))
+    cell_styles = enumerate(styles.iterfind(_CELL_STYLES))
     return {str(place): by_id.get(integer(style.get("numFmtId")), shown) for place, style in cell_styles}
+
+
+def _bold_styles(styles: Element) -> set[str]:
+    switches = (font.find(f"{S}b") for font in styles.iterfind(f"{S}fonts/{S}font"))
+    bold = {str(place) for place, b in enumerate(switches) if b is not None and b.get("val") not in ("0", "false")}
+    return {str(place) for place, style in enumerate(styles.iterfind(_CELL_STYLES)) if style.get("fontId") in bold}
 
 
 @lru_cache(maxsize=1024)
