@@ -34,3 +34,11 @@ def s3(s3_endpoint, s3_log, monkeypatch):
     """A new bucket, on the server that `s3://` leads to for this test and the commands that it runs."""
     monkeypatch.setenv("AWS_ENDPOINT_URL", s3_endpoint)
     return Bucket(s3_endpoint, s3_log)
+
+
+@pytest.fixture
+def library(tmp_path):
+    """A folder of four short documents, and the place for its collection."""
+    from tests.support.collections import Library
+
+    return Library(tmp_path, documents=4)

@@ -4,10 +4,11 @@ import os
 import socket
 import subprocess
 import sys
-import time
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
+
+from tests.support.processes import eventually, free_port
 
 KEYS = {
     "AWS_ACCESS_KEY_ID": "testing",
@@ -19,22 +20,9 @@ KEYS = {
 }
 
 
-def free_port():
+def _listens(port):
     with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-def wait_for_port(port, process, seconds=120):
-    deadline = time.monotonic() + seconds
-    while True:
-        try:
-            socket.create_connection(("127.0.0.1", port), timeout=1).close()
-            return
-        except OSError:
-            assert process.poll() is None, f"{process.args} exited with status {process.returncode}"
-            assert time.monotonic() < deadline, f"{process.args} did not listen within {seconds} s"
-            time.sleep(0.05)
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @contextmanager
@@ -44,7 +32,7 @@ def s3_server(log):
     command = [sys.executable, "-m", "moto.server", "--host", "127.0.0.1", "--port", str(port)]
     with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
         try:
-            wait_for_port(port, process)
+            eventually(lambda: _listens(port), "the S3 server to listen")
             yield f"http://127.0.0.1:{port}"
         finally:
             process.kill()

@@ -93,7 +93,7 @@ class Lease:
 
     def release(self) -> None:
         with suppress(LostLeaseError):
-            released = msgspec.structs.replace(self.check(), released=True)
+            released = msgspec.structs.replace(self.check(), released=True, process=None)
             self._hand_over(self._known[0], released)
 
     @contextmanager

@@ -34,13 +34,17 @@ class Content(Struct, frozen=True, gc=False):
 
 
 class Problem(Struct, frozen=True, gc=False):
-    """Why the latest attempt gave no chunks. It stands while `version` and `conditions` do, unless it is passing."""
+    """Why the latest attempt gave no chunks. `conditions` is a fingerprint of its settings."""
 
     outcome: Outcome
     reason: str
     passing: bool
     version: str
     conditions: str
+
+    def stands(self, version: str, conditions: str) -> bool:
+        """Whether another attempt would end the same way."""
+        return not self.passing and (self.version, self.conditions) == (version, conditions)
 
 
 class Entry(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -22,6 +22,7 @@ def run(
     allow_new_source: bool = False,
     allow_unsafe_store: bool = False,
     refresh: bool = False,
+    only_failed: bool = False,
     **settings: Any,
 ) -> Summary:
     """Brings the collection `dest` up to date with the documents in `source`, as `chunkmill run` does.
@@ -40,6 +41,7 @@ def run(
         allow_new_source=allow_new_source,
         allow_unsafe_store=allow_unsafe_store,
         refresh=refresh,
+        only_failed=only_failed,
     )
     return execute(job, workers, on_progress)
 

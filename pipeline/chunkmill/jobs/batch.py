@@ -83,7 +83,7 @@ class Task(Struct, omit_defaults=True, dict=True):
 
     def fail(self, job: Job, error: DocumentError) -> None:
         # A document that had chunks keeps them unless it was emptied, and that is a failure whatever it has become.
-        keeps_chunks = self.before is not None and str(error) != EMPTY_FILE
+        keeps_chunks = self.previous and self.previous.chunks and str(error) != EMPTY_FILE
         outcome: Outcome = "skipped" if isinstance(error, UnsupportedError) and not keeps_chunks else "failed"
         reason = str(error).encode(errors="backslashreplace").decode()[:1000]
         conditions = job.recipe(self.name).conditions[outcome]

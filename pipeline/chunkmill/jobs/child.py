@@ -7,14 +7,23 @@ import os
 import signal
 import struct
 import sys
-import traceback
+from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from chunkmill.errors import ChunkmillError
-from chunkmill.jobs.batch import Position
+from chunkmill.errors import ChunkmillError, DocumentError
+from chunkmill.jobs.batch import Batch, Position, Result
+from chunkmill.jobs.spec import Job
 from chunkmill.jobs.stages import process
 
-OUT_OF_MEMORY = 71  # An exit status.
+log = logging.getLogger(__name__)
+
+
+class CrashError(Exception):
+    """A batch cost the process that ran it. `document` is the one that it was on, if any."""
+
+    def __init__(self, document: str, cause: DocumentError) -> None:
+        super().__init__(document, cause)
+        self.document, self.cause = document, cause
 
 
 class Beacon:
@@ -37,24 +46,28 @@ class Beacon:
 
 
 def serve(channel: int, beacon: int, log_level: int) -> None:
-    """Answers each batch with its result, or with the error that should end the job."""
+    """Answers each batch with its result, or with what went wrong."""
     _die_with_parent()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("chunkmill").setLevel(log_level)
-    show = Beacon(beacon).show
-    with Connection(channel) as parent:
+    shown = Beacon(beacon)
+    with Connection(channel) as parent, suppress(EOFError, ConnectionError):
         job = parent.recv()
-        parent.send("ready")
+        parent.send(True)
         while True:
-            try:
-                parent.send(process(job, parent.recv(), show))
-            except (EOFError, ConnectionError):
-                return
-            except MemoryError:
-                os._exit(OUT_OF_MEMORY)
-            except ChunkmillError as error:
-                error.add_note(traceback.format_exc())
-                parent.send(error)
+            parent.send(_answer(job, parent.recv(), shown))
+
+
+def _answer(job: Job, batch: Batch, beacon: Beacon) -> tuple[Result, list[Batch]] | ChunkmillError | CrashError:
+    try:
+        return process(job, batch, beacon.show)
+    except ChunkmillError as error:
+        log.debug("batch %s failed", batch.id, exc_info=True)
+        return error
+    except BaseException as error:  # Such as MemoryError or a Rust panic, after which this process is not trusted.
+        log.debug("batch %s crashed", batch.id, exc_info=True)
+        words = "it ran out of memory" if isinstance(error, MemoryError) else f"unexpected {error!r}"
+        return CrashError(beacon.read().document, DocumentError(words))
 
 
 def _die_with_parent() -> None:

@@ -9,7 +9,7 @@ from chunkmill.collection.records import Content, Entry
 from chunkmill.collection.state import State
 from chunkmill.extract import extraction_fingerprint
 from chunkmill.jobs.batch import Batch, Reading, Task
-from chunkmill.jobs.source import Source
+from chunkmill.jobs.source import Source, locate_source
 from chunkmill.jobs.spec import Job
 from chunkmill.jobs.summary import Plan
 from chunkmill.settings import Settings
@@ -69,6 +69,7 @@ class Planner:
             self.plan.removals = write_manifests(job.store, job.id, map(self._removal, missing))
 
     def _retuned(self, state: State) -> Iterator[Task | None]:
+        require_source = cache(lambda: locate_source(self._job.source))
         for entry in state.as_written():
             if not (content := entry.content) or not self._concerns(entry):
                 continue
@@ -76,9 +77,11 @@ class Planner:
             if reusable and content.chunker == self._job.recipe(entry.document).chunker:
                 self.plan.tally.counts.unchanged += 1
                 yield None
+            elif reusable:
+                yield Task(0, entry.document, content.size, content.version, entry, reading=_stored_reading(content))
             else:
-                reading = stored_reading(content) if reusable else None
-                yield Task(0, entry.document, content.size, content.version, entry, reading=reading)
+                require_source()
+                yield Task(0, entry.document, content.size, content.version, entry)
 
     def _concerns(self, entry: Entry | None) -> bool:
         if entry and entry.job == self._job.id:  # Committed and counted before the job was planned again.
@@ -95,13 +98,12 @@ class Planner:
         if entry is None or job.refresh:
             return task
         recipe, content, problem = job.recipe(item.key), entry.content, entry.problem
-        if problem and not (problem.passing or job.only_failed):  # noqa: SIM102
-            if (problem.version, problem.conditions) == (item.version, recipe.conditions[problem.outcome]):
-                return self._settled(entry)
+        if problem and not job.only_failed and problem.stands(item.version, recipe.conditions[problem.outcome]):
+            return self._settled(entry)
         if content and content.version == item.version and content.extractor == recipe.extractor(content.format):
             if not problem and content.chunker == recipe.chunker:
                 return self._settled(entry)
-            task.reading = stored_reading(content)
+            task.reading = _stored_reading(content)
         return task
 
     def _settled(self, entry: Entry) -> Task | None:
@@ -126,7 +128,7 @@ class Planner:
         return extraction_fingerprint(content.format, before) == extraction_fingerprint(content.format, recipe.chosen)
 
 
-def stored_reading(content: Content) -> Reading:
+def _stored_reading(content: Content) -> Reading:
     return Reading(content.version, content.size, content.sha256, content.format, content.extractor, content.extraction)
 
 

@@ -23,21 +23,13 @@ import psutil
 
 from chunkmill.errors import ChunkmillError, DocumentError, LimitError
 from chunkmill.jobs.batch import Batch, Position, Result
-from chunkmill.jobs.child import OUT_OF_MEMORY, Beacon
+from chunkmill.jobs.child import Beacon, CrashError
 from chunkmill.jobs.spec import Job
 from chunkmill.jobs.stages import process
 
 Processed = tuple[Result, list[Batch]]
 
 _WATCH_SECONDS = 0.1
-
-
-class CrashError(Exception):
-    """A batch took its process with it. `document` is the one that it was on, if any."""
-
-    def __init__(self, document: str, cause: DocumentError) -> None:
-        super().__init__(document, cause)
-        self.document, self.cause = document, cause
 
 
 def available_cores() -> int:
@@ -51,13 +43,16 @@ def available_cores() -> int:
 
 def overstep(position: Position, pid: int, job: Job) -> LimitError | None:
     """The limit that a process at this position is past, if any. What it has started counts towards its memory."""
-    settings = job.recipe(position.document).settings
-    if position.document and time.monotonic() - position.started > position.seconds:
-        return LimitError(f"it took over {position.seconds:g} s", "time_limit_seconds", settings.time_limit_seconds)
+    if not position.document:
+        return None
+    seconds = time.monotonic() - position.started
+    if seconds > position.seconds:
+        limit = job.recipe(position.document).settings.time_limit_seconds
+        return LimitError(f"it took over {position.seconds:g} s", "time_limit_seconds", limit)
     with suppress(psutil.Error):
         parent = psutil.Process(pid)
-        megabytes = sum(member.memory_info().rss for member in [parent, *parent.children(recursive=True)]) >> 20
-        if position.document and megabytes > position.memory_mb:
+        children = parent.children(recursive=True) if seconds > 1 else []  # Finding them reads every process's status.
+        if sum(member.memory_info().rss for member in [parent, *children]) >> 20 > position.memory_mb:
             return LimitError(f"it needed over {position.memory_mb} MB of memory", "max_memory_mb", position.memory_mb)
     return None
 
@@ -97,13 +92,13 @@ class Worker:
                     raise CrashError(position.document, error)
                 if self._process.poll() is not None:
                     raise EOFError
-            reply: Processed | ChunkmillError = self._channel.recv()
+            reply: Processed | Exception = self._channel.recv()
         except (EOFError, OSError):
             if not self._ready:
                 raise ChunkmillError(f"a worker process could not start: it {self._last_words()}") from None
             cause = DocumentError(f"the process that worked on it {self._last_words()}")
             raise CrashError(self.beacon.read().document, cause) from None
-        if isinstance(reply, ChunkmillError):
+        if isinstance(reply, Exception):
             raise reply
         return reply
 
@@ -118,9 +113,7 @@ class Worker:
 
     def _last_words(self) -> str:
         status = self._process.wait()
-        if status == OUT_OF_MEMORY:
-            return "ran out of memory"
-        return f"was killed by {signal.Signals(-status).name}" if status < 0 else f"exited with status {status}"
+        return f"died ({signal.strsignal(-status)})" if status < 0 else f"exited with status {status}"
 
 
 class Pool:

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, closing, suppress
 from functools import partial
@@ -13,9 +14,10 @@ from chunkmill.collection.lease import Lease
 from chunkmill.collection.log import Log
 from chunkmill.errors import ChunkmillError, UsageError
 from chunkmill.jobs.batch import Batch, Result
+from chunkmill.jobs.child import CrashError
 from chunkmill.jobs.committer import Committed, Committer
 from chunkmill.jobs.planner import Planner
-from chunkmill.jobs.pool import CrashError, Pool, Processed, available_cores
+from chunkmill.jobs.pool import Pool, Processed, available_cores
 from chunkmill.jobs.publishing import merged
 from chunkmill.jobs.spec import Job
 from chunkmill.jobs.stages import give_up
@@ -29,8 +31,16 @@ _TICK_SECONDS = 0.25
 log = logging.getLogger(__name__)
 
 
-def execute(job: Job, workers: int | None = None, on_progress: OnProgress | None = None) -> Summary:
-    """Runs the job to its end. If it fails or is interrupted, `job.finished` is sent before the error is raised."""
+Show = Callable[[Summary, list[PageProgress]], object]
+
+
+def execute(
+    job: Job, workers: int | None = None, on_progress: OnProgress | None = None, show: Show | None = None
+) -> Summary:
+    """Runs the job to its end. If it fails or is interrupted, `job.finished` is sent before the error is raised.
+
+    `show` is for a display: unlike `on_progress`, it is called several times a second whatever has happened.
+    """
     size = available_cores() if workers is None else workers
     if size < 0:
         raise UsageError(f"cannot run with {size} workers; choose 1 or more, or 0 to work in this process")
@@ -45,7 +55,7 @@ def execute(job: Job, workers: int | None = None, on_progress: OnProgress | None
             stack.callback(_close_quietly, committer)
             planner = committer.planner()
         pool = stack.enter_context(closing(Pool(job, size)))
-        run = _Run(job, planner, committer, pool, Standing(base), on_progress)
+        run = _Run(job, planner, committer, pool, Standing(base), on_progress, show)
         try:
             run.work(window=2 * size)
         except BaseException as error:
@@ -69,9 +79,10 @@ class _Run:
         pool: Pool,
         standing: Standing,
         on_progress: OnProgress | None,
+        show: Show | None,
     ) -> None:
         self._job, self._planner, self._committer, self._pool = job, planner, committer, pool
-        self._standing, self._on_progress = standing, on_progress
+        self._standing, self._on_progress, self._show = standing, on_progress, show
         self._narrator, self._named = Narrator(), Tally()
         self._running: dict[Future[Processed], Batch] = {}
         self._onward: set[str] = set()
@@ -104,11 +115,14 @@ class _Run:
         pages = [PageProgress(at.document, at.page, at.pages) for at in self._pool.positions() if at.pages > 1]
         events = self._narrator.events(summary, self._new_batches, pages)
         self._new_batches, self._told_at = [], time.monotonic()
-        for event in events if self._on_progress else ():
-            try:
-                self._on_progress and self._on_progress(event)
-            except Exception:  # The caller's function must not cost the caller the job.
-                log.exception("on_progress failed")
+        if self._show:
+            self._show(summary, pages)
+        if self._on_progress:
+            for event in events:
+                try:
+                    self._on_progress(event)
+                except Exception:  # The caller's function must not cost the caller the job.
+                    log.exception("on_progress failed")
         return summary
 
     def _submit(self, batch: Batch) -> None:

@@ -111,6 +111,7 @@ def sync_job(
     allow_new_source: bool = False,
     allow_unsafe_store: bool = False,
     refresh: bool = False,
+    only_failed: bool = False,
 ) -> Job:
     """A job that brings the collection up to date with its source. It makes the collection if there is none.
 
@@ -128,6 +129,7 @@ def sync_job(
         allow_removals=allow_removals,
         allow_new_source=allow_new_source,
         refresh=refresh,
+        only_failed=only_failed,
     )
     job.check_source(head)
     ensure_collection(store, allow_unsafe_store)
@@ -175,14 +177,16 @@ def _job(
     options: Mapping[str, Any],
     watch_config: bool,
 ) -> Job:
-    base = read_settings(store, head.settings) if head.number else {}
+    stored = read_settings(store, head.settings) if head.number else {}
     files = {}
     if config:
         place = absolute(config)
         data = _read_settings_file(place)
-        files[place], stored, base = digest(data), base, parse_config(data, place)
-    seen = watch_config and files and files.items() <= head.settings_files.items()
-    settings = Settings.from_values(stored) if seen else resolve(options, base)
+        files[place] = digest(data)
+        taken_in = watch_config and head.settings_files.get(place) == files[place]
+        settings = Settings.from_values(stored) if taken_in else resolve(options, parse_config(data, place))
+    else:
+        settings = resolve(options, stored)
     return Job(
         id=new_job_id(),
         kind=kind,

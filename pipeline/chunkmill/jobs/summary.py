@@ -178,8 +178,10 @@ class Narrator(Struct):
         running = summary.state == "running"
         if running and any(now < told for now, told in zip(counts, self.told_counts, strict=False)):
             return []  # A planner has started again, and not yet caught up.
-        events = [] if self.sequence else [Event("job.started", 0, summary)]
-        self.told_counts = self.told_counts or [0] * len(counts)
+        events = []
+        if not self.sequence:
+            events.append(Event("job.started", 0, summary))
+            self.told_at, self.told_counts = time.time(), counts
         for failure in summary.failures:
             if failure.document not in self.told_failures:
                 self.told_failures.add(failure.document)

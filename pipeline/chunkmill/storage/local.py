@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from chunkmill.errors import PassingError, UnreachableError, UnsupportedError
 from chunkmill.storage.base import VANISHED, Item, MissingError, StorageError, check_size
@@ -154,9 +155,8 @@ class LocalStore:
         path = self._path(key)
         draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
         with self._explained("write", key):
-            path.parent.mkdir(parents=True, exist_ok=True)
             try:
-                with draft.open("xb") as file:
+                with _new_file(draft) as file:
                     file.write(data)
                     file.flush()
                     os.fsync(file.fileno())
@@ -188,6 +188,14 @@ def _let_clock_tick(status: os.stat_result) -> None:
     tick = 0.01 if status.st_ctime_ns % 10**9 else 2
     if 0 <= (age := time.time() - status.st_ctime) < tick:
         time.sleep(tick - age)
+
+
+def _new_file(path: Path) -> BinaryIO:
+    for _ in range(3):
+        with suppress(FileNotFoundError):  # Another process's `delete` may take the empty folder away in between.
+            path.parent.mkdir(parents=True, exist_ok=True)
+            return path.open("xb")
+    return path.open("xb")
 
 
 def _sync_folder(folder: Path) -> None:

@@ -24,7 +24,7 @@ def patiently(action: Callable[[], R]) -> R:
         try:
             return action()
         except UnreachableError as error:
-            log.info("%s; trying again in %g s", error, pause)
+            log.log(logging.WARNING if pause > 2 else logging.INFO, "%s; trying again in %g s", error, pause)
             time.sleep(pause * random.uniform(0.8, 1.2))
     return action()
 

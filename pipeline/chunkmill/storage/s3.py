@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import boto3
 from botocore import exceptions
 from botocore.config import Config
+from urllib3.exceptions import HTTPError
 
 from chunkmill.errors import PassingError, UnreachableError
 from chunkmill.storage.base import VANISHED, Item, MissingError, StorageError, check_size
@@ -29,6 +30,7 @@ _PASSING_FAULTS = (
     exceptions.IncompleteReadError,
     exceptions.FlexibleChecksumError,
     exceptions.CredentialRetrievalError,
+    HTTPError,  # botocore lets a TLS fault in the middle of a body through as it is.
 )
 _CURES = {
     "NoSuchBucket": "create the bucket, or check its name and AWS_ENDPOINT_URL",
@@ -162,7 +164,7 @@ def _client(*identity: object) -> "S3Client":
     """A client is slow to make and must not cross a fork, so each process keeps one for each identity."""
     config = Config(
         connect_timeout=3,
-        read_timeout=30,
+        read_timeout=20,
         retries={"mode": "standard", "total_max_attempts": 3},
         max_pool_connections=2 * _THREADS,
         tcp_keepalive=True,

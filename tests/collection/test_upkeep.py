@@ -1,0 +1,177 @@
+"""The feed, rollback, verify, compact and the format."""
+
+import gzip
+import hashlib
+import json
+
+import pytest
+
+from chunkmill.collection import Collection
+from chunkmill.collection.objects import DamageError
+from chunkmill.errors import UsageError
+from chunkmill.jobs import publishing
+from chunkmill.jobs.committer import Committer
+from chunkmill.jobs.spec import sync_job
+from chunkmill.jobs.stages import process
+from chunkmill.collection.lease import Lease
+from tests.support.collections import Follower, outcomes, prose
+
+
+def test_a_chunk_that_only_moved_is_updated_not_embedded(library):
+    library.write("0.md", prose(1) + prose(2))
+    library.run(max_tokens=64)
+    follower = Follower()
+    follower.catch_up(library.collection)
+    library.write("0.md", prose(3) + prose(1) + prose(2))
+    summary = library.run()
+    operations = follower.catch_up(library.collection)
+    assert operations.count("update") == summary.chunks.kept > 0
+    assert operations.count("add") == summary.chunks.added
+    assert follower.in_order() == library.expected()
+
+
+def test_the_feed_is_the_net_difference(library):
+    library.run()
+    library.write("0.md", prose(9))
+    library.write("brief.md", prose(8))
+    library.run()
+    library.write("0.md", prose(0))
+    (library.source / "brief.md").unlink()
+    library.run()
+    assert [change.to_dict() for change in library.collection.changes(1)] == [{"op": "commit", "commit": 3}]
+
+
+def test_a_cursor_outside_the_history_is_told_how_to_start_again(library):
+    library.run()
+    library.rechunk(max_tokens=64)
+    library.collection.compact(keep_days=0)
+    for cursor in (1, 99, -1):
+        with pytest.raises(UsageError, match="--since 0"):
+            library.collection.changes(cursor)
+    with pytest.raises(UsageError, match="choose one from 2 to 3"):
+        library.collection.rollback(1)
+
+
+def test_rollback_restores_the_state_that_the_next_run_starts_from(library):
+    library.run()
+    before = library.chunks()
+    library.write("0.md", prose(9))
+    library.run(max_tokens=64)
+    assert library.collection.rollback(1) == 3
+    assert (library.chunks(), library.collection.settings()["max_tokens"]) == (before, 512)
+    assert outcomes(library.run()) == {"chunked": 1, "extracted": 1, "unchanged": 3}
+
+
+def test_compact_keeps_replaced_objects_for_the_grace_period_and_then_purges_them(library):
+    def stored_text():
+        return b"".join(gzip.decompress(data) if key.endswith(".gz") else data for key, data in library.objects().items())
+
+    library.write("secret.md", "The password is swordfish.")
+    library.run()
+    (library.source / "secret.md").unlink()
+    library.run()
+    (library.dest / "batches/notes.txt").write_text("Not ours.")
+    kept = library.collection.compact()
+    assert (kept.rewritten, kept.deleted) == (2, 0)
+    assert b"swordfish" in stored_text()
+    library.collection.compact(keep_days=0)
+    assert b"swordfish" not in stored_text()
+    assert b"secret.md" not in stored_text()
+    assert b"Not ours" in stored_text()
+    assert library.chunks() == library.expected()
+    assert library.collection.compact(keep_days=0).commit == library.collection.commit == 4
+
+
+def test_compact_beside_a_job_deletes_only_what_dead_jobs_left(library):
+    def uncommitted_job():
+        job = sync_job(library.source, library.dest)
+        Lease(job.store, job.id).acquire(abandoned=lambda other: True)
+        planner = Committer(job).planner()
+        return job, [process(job, batch)[0] for batch in planner.batches()], planner.plan
+
+    dead, _, _ = uncommitted_job()
+    job, results, plan = uncommitted_job()
+    done = library.collection.compact(keep_days=0)
+    assert (done.beside_job, done.deleted) == (True, 3)
+    assert not any(dead.id in key for key in library.objects())
+    Committer(job).finish(plan, results)
+    assert library.chunks() == library.expected()
+
+
+@pytest.mark.parametrize("folder", ["batches", "extractions", "manifests", "settings", "log", "snapshots"])
+@pytest.mark.parametrize("harm", ["changed", "deleted"])
+def test_verify_names_any_damaged_object(library, folder, harm):
+    library.run()
+    library.rechunk(max_tokens=64)
+    library.collection.compact(keep_days=0)
+    assert library.collection.verify().faults == []
+    pattern = "settings/" + json.loads(library.objects()["log/000000000002.json"])["record"]["settings"]
+    key = min(key for key in library.objects() if key.startswith(pattern if folder == "settings" else folder))
+    data = library.objects()[key]
+    if harm == "deleted":
+        (library.dest / key).unlink()
+    else:
+        (library.dest / key).write_bytes(data[:60] + bytes([data[60] ^ 1]) + data[61:])
+    assert any(fault.startswith(key) for fault in library.collection.verify().faults)
+
+
+def test_verify_recomputes_the_guarantees(library, monkeypatch):
+    records = publishing.records
+    monkeypatch.setattr(publishing, "records", lambda *arguments: records(*arguments)[:-1])
+    library.run(max_tokens=64, include="2.md")
+    [fault] = library.collection.verify().faults
+    assert fault.startswith("2.md: no chunk holds the text")
+
+
+def test_damage_is_never_served_and_a_refresh_mends_it(library):
+    library.run()
+    for key, data in library.objects().items():
+        if key.startswith(("batches", "extractions")):
+            (library.dest / key).write_bytes(data[:10])
+    with pytest.raises(DamageError):
+        library.chunks()
+    library.run(refresh=True)
+    library.collection.compact(keep_days=0)
+    assert (library.chunks(), library.collection.verify().faults) == (library.expected(), [])
+
+
+def test_the_source_stands_in_for_a_lost_extraction(library):
+    library.run()
+    [pack] = (library.dest / "extractions").iterdir()
+    pack.unlink()
+    assert outcomes(library.rechunk(max_tokens=64)) == {"chunked": 4, "extracted": 4}
+    assert library.chunks() == library.expected()
+
+
+def test_compact_deletes_nothing_while_the_history_is_damaged(library):
+    library.run()
+    library.rechunk(max_tokens=64)
+    first = next(library.collection.log())
+    (library.dest / first.manifests[0]).write_bytes(b"")
+    with pytest.raises(DamageError):
+        library.collection.compact()
+    assert first.batches[0] in library.objects()
+
+
+def test_a_newer_format_is_refused(library):
+    library.run()
+    (library.dest / "chunkmill.json").write_text('{"format": 2, "more": true}')
+    for attempt in (library.run, library.rechunk, lambda: Collection(library.dest)):
+        with pytest.raises(UsageError, match="has format 2.*upgrade"):
+            attempt()
+
+
+def test_the_format_can_be_read_by_the_code_in_its_documentation(library, pytestconfig):
+    page = (pytestconfig.rootpath / "docs/format.md").read_text()
+    reader = {}
+    exec(page.split("```python\n")[1].split("```")[0], reader)
+    library.run()
+    library.rechunk(max_tokens=64)
+    library.collection.compact(keep_days=0)
+    library.write("0.md", "")
+    (library.source / "1.md").unlink()
+    library.run()
+    assert list(reader["chunks"](library.dest)) == library.chunks()
+    for key, data in library.objects().items():
+        if key.startswith(("batches", "extractions", "manifests", "settings")):
+            assert hashlib.sha256(data).hexdigest()[:32] in key

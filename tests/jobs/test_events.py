@@ -1,0 +1,55 @@
+import msgspec
+import pytest
+
+from chunkmill.collection.records import Counts
+from chunkmill.errors import UsageError
+from chunkmill.jobs.summary import Narrator, PageProgress, Plan, Standing, Tally, summarize
+
+
+def summary(chunked, state="running"):
+    return summarize("job", state, Plan(), Standing(1, Counts(chunked=chunked)), Tally())
+
+
+def test_a_run_tells_its_story_in_order(library):
+    library.write("bad.pdf", b"%PDF-1.7\nbroken")
+    events = []
+    ending = library.run(on_progress=events.append)
+    assert [event.type for event in events] == ["job.started", "document.failed", "job.progress", "job.finished"]
+    assert [event.sequence for event in events] == [1, 2, 3, 4]
+    assert (events[1].failure.document, events[-1].job) == ("bad.pdf", ending)
+    assert [key for event in events for key in event.batches] == [k for k in library.objects() if k.startswith("batches")]
+
+
+def test_a_job_that_fails_says_why_in_its_last_event(library):
+    library.run()
+    for path in library.source.iterdir():
+        path.unlink()
+    events = []
+    with pytest.raises(UsageError):
+        library.run(on_progress=events.append)
+    assert (events[-1].type, events[-1].job.state) == ("job.finished", "failed")
+    assert "--allow-removals" in events[-1].job.error
+
+
+def test_a_listener_that_raises_does_not_fail_the_job(library):
+    assert library.run(on_progress=lambda event: 1 / 0).documents.chunked == 4
+
+
+def test_progress_comes_at_the_first_commit_and_then_once_a_second_while_counts_move(monkeypatch):
+    narrator = Narrator()
+
+    def at(second, *arguments):
+        nonlocal narrator
+        monkeypatch.setattr("time.time", lambda: second)
+        narrator = msgspec.json.decode(msgspec.json.encode(narrator), type=Narrator)
+        return [(event.type, event.batches) for event in narrator.events(*arguments)]
+
+    assert at(0.0, summary(0)) == [("job.started", [])]
+    assert at(0.1, summary(1), ["a"]) == [("job.progress", ["a"])]
+    assert at(0.5, summary(2), ["b"]) == []
+    assert at(1.2, summary(3), ["c"]) == [("job.progress", ["b", "c"])]
+    assert at(5.0, summary(3)) == []
+    assert at(6.0, summary(2)) == []
+    assert at(7.0, summary(3), [], [PageProgress("long.pdf", 9, 600)]) == [("job.progress", [])]
+    assert at(7.1, summary(4, "done"), ["d"]) == [("job.finished", ["d"])]
+    assert at(9.0, summary(4, "done")) == []

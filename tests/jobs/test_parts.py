@@ -1,0 +1,143 @@
+"""The planner, the stages and the committer, driven as a queue drives them: apart, twice over and out of order."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import msgspec
+import pytest
+
+from chunkmill.collection.lease import BusyError, Lease, LostLeaseError
+from chunkmill.errors import ChunkmillError, DocumentError
+from chunkmill.jobs import long_pdfs
+from chunkmill.jobs.committer import Committer
+from chunkmill.jobs.parking import discard, isolate, park, quarantine, run_publish, run_stage
+from chunkmill.jobs.spec import rechunk_job, sync_job
+from chunkmill.jobs.stages import STAGES
+from chunkmill.storage import MissingError
+from tests.support.collections import prose
+from tests.support.pdfs import text_pdf
+
+
+def sent(value):
+    """As another process gets it."""
+    return msgspec.json.decode(msgspec.json.encode(value), type=type(value))
+
+
+def planned(job, attempt=0):
+    Lease(job.store, job.id).acquire()
+    planner = Committer(sent(job)).planner(attempt)
+    tickets = [park(job, batch) for batch in planner.batches()]
+    return tickets, sent(planner.plan)
+
+
+def chain(job, ticket):
+    for stage in STAGES[:-1]:
+        ticket = run_stage(sent(job), sent(ticket), stage)
+    return sent(run_publish(sent(job), sent(ticket)))
+
+
+@pytest.fixture
+def job(library):
+    return sync_job(library.source, library.dest, options={"max_tokens": 64})
+
+
+@pytest.fixture
+def long_pdf(library, monkeypatch):
+    monkeypatch.setattr(long_pdfs, "PAGES_PER_SHARE", 2)
+    library.write("long.pdf", text_pdf(*(f"on the pier. Ferry {n} leaves at noon and its crew waits" for n in range(7))))
+
+
+def test_stages_apart_give_the_same_chunks_and_leave_nothing_behind(library, job):
+    [ticket], plan = planned(job)
+    assert run_stage(job, ticket, "extract").stages == ["split", "overlap", "publish"]
+    first, again = chain(job, ticket), chain(job, ticket)
+    assert first == again
+    assert Committer(job).commit([first.result, again.result]).batches == first.result.batches
+    discard(job, [ticket.id])
+    with pytest.raises(MissingError):
+        chain(job, ticket)
+    assert [Committer(job).finish(plan).standing.commit for _ in range(2)] == [1, 1]
+    Committer(job).close()
+    assert library.chunks() == library.expected()
+    assert not any(key.startswith("work/") for key in library.objects())
+
+
+def test_racing_committers_commit_each_batch_once(library, job, monkeypatch):
+    monkeypatch.setattr("chunkmill.jobs.planner.BATCH_DOCUMENTS", 1)
+    tickets, plan = planned(job)
+    results = [chain(job, ticket).result for ticket in tickets]
+    with ThreadPoolExecutor(8) as pool:
+        commits = list(pool.map(lambda result: Committer(job).commit([result]), results * 4))
+    assert sorted(key for commit in commits for key in commit.batches) == sorted(r.batches[0] for r in results)
+    standing = Committer(job).finish(plan).standing
+    assert (standing.commit, standing.counts.chunked) == (4, 4)
+
+
+def test_a_stale_whole_batch_cannot_commit_over_its_parts(library, job):
+    [whole], plan = planned(job)
+    stale = chain(job, whole).result
+    assert [ticket.documents for ticket in isolate(job, whole.id)] == [1] * 4
+    culprit, rest = isolate(job, whole.id, "2.md")
+    Committer(job).commit([quarantine(job, culprit.id, DocumentError("it crashed")).result, stale])
+    with pytest.raises(ChunkmillError, match="never committed"):
+        Committer(job).finish(plan)
+    counts = Committer(job).finish(plan, [chain(job, rest).result]).standing.counts
+    assert (counts.chunked, counts.failed, library.names()) == (3, 1, ["0.md", "1.md", "3.md"])
+
+
+@pytest.mark.parametrize("kind", ["run", "rechunk"])
+def test_planning_again_keeps_what_was_committed_and_shuts_out_the_rest(library, monkeypatch, kind):
+    monkeypatch.setattr("chunkmill.jobs.planner.BATCH_DOCUMENTS", 1)
+    library.run()
+    options = {"max_tokens": 64}
+    job = sync_job(library.source, library.dest, options=options) if kind == "run" else rechunk_job(library.dest, options=options)
+    early, late = (chain(job, ticket).result for ticket in planned(job)[0][:2])
+    Committer(job).commit([early])
+    tickets, plan = planned(job, attempt=1)
+    standing = Committer(job).finish(plan, [late, *(chain(job, ticket).result for ticket in tickets)]).standing
+    assert (len(tickets), standing.counts.chunked, plan.tally.counts.unchanged) == (3, 4, 0)
+    assert library.chunks() == library.expected()
+
+
+def test_a_job_that_was_taken_over_cannot_commit(library, job, monkeypatch):
+    [ticket], _ = planned(job)
+    stale = chain(job, ticket).result
+    with pytest.raises(BusyError):
+        library.run()
+    holder = Lease(job.store, job.id).check()
+    Lease(job.store, job.id, seconds=0).renew()
+    library.write("0.md", prose(9))
+    library.run()
+    with pytest.raises(LostLeaseError):
+        Committer(job).commit([stale])
+    monkeypatch.setattr(Lease, "check", lambda lease: holder)  # It froze just after looking at its lease.
+    with pytest.raises(LostLeaseError):
+        Committer(job).commit([stale])
+    assert library.chunks() == library.expected()
+
+
+def test_a_long_pdf_in_shares_gives_the_chunks_of_the_whole(library, long_pdf, job):
+    [ticket], plan = planned(job)
+    first = chain(job, ticket)
+    assert [share.label for share in first.onward] == [f"long.pdf, pages {pages}" for pages in ("1-2", "3-4", "5-7")]
+    shares = [chain(job, share) for share in reversed(first.onward)]
+    assert [len(share.onward) for share in shares] == [0, 0, 1]
+    joined = chain(job, shares[-1].onward[0])
+    counts = Committer(job).finish(plan, [done.result for done in (first, *shares, joined)]).standing.counts
+    assert (counts.chunked, counts.extracted) == (5, 5)
+    assert library.chunks() == library.expected()
+
+
+@pytest.mark.parametrize("mishap", ["it crashed", "changed while it was read"])
+def test_a_share_that_fails_fails_its_document(library, long_pdf, job, mishap):
+    [ticket], _ = planned(job)
+    *shares, last = chain(job, ticket).onward
+    for share in shares:
+        chain(job, share)
+    library.write("long.pdf", text_pdf(*"abcdefg"))
+    [join] = (quarantine(job, last.id, DocumentError(mishap)) if mishap == "it crashed" else chain(job, last)).onward
+    assert mishap in chain(job, join).result.tally.failures["long.pdf"]
+
+
+def test_a_large_document_travels_alone(library, job):
+    library.write("1b.txt", "word " * 200_000)
+    assert [ticket.label for ticket in planned(job)[0]] == ["0.md and 1 more", "1b.txt", "2.md and 1 more"]

@@ -1,0 +1,65 @@
+"""Whole jobs on a real S3 server."""
+
+import pytest
+
+from chunkmill.collection import Collection
+from chunkmill.errors import UnreachableError
+from chunkmill.jobs.api import rechunk, run
+from chunkmill.storage.s3 import S3Store
+from tests.support.collections import outcomes, prose
+
+
+def exported(url):
+    return [chunk.to_dict() for chunk in Collection(url).chunks()]
+
+
+def test_a_bucket_gives_what_a_folder_gives(library, s3):
+    library.write("sub dir/ünï +#1%20.md", prose(7))
+    source, dest = s3.upload(library.source, "docs"), s3.url("docs/out")
+    for key in ("docs/", "docs/sub dir/", "docs/old_$folder$", "docs-old/a.md"):
+        s3.put(key, b"")
+    assert outcomes(run(source, dest, workers=0)) == {"chunked": 5, "extracted": 5}
+    assert outcomes(run(source, dest, workers=0)) == {"unchanged": 5}
+    rechunk(dest, max_tokens=64, workers=0)
+    Collection(dest).compact(keep_days=0)
+    assert (exported(dest), Collection(dest).verify().faults) == (library.expected({"max_tokens": 64}), [])
+    assert run(f"{source}/1.md", s3.url("one"), workers=0).documents.chunked == 1
+
+
+def test_cold_objects_and_keys_with_dots_are_reported(s3, tmp_path):
+    s3.put("docs/cold.md", b"Frozen.", StorageClass="GLACIER")
+    s3.put("docs/a/../../up.md", b"Sly.")
+    summary = run(s3.url("docs"), tmp_path / "out", workers=0)
+    assert [(skip.document, "outside" in skip.reason) for skip in summary.skips] == [("a/../../up.md", True)]
+    assert [(failure.document, "cold storage" in failure.error) for failure in summary.failures] == [("cold.md", True)]
+    s3.client.restore_object(Bucket=s3.name, Key="docs/cold.md", RestoreRequest={"Days": 1})
+    assert run(s3.url("docs"), tmp_path / "out", workers=0).documents.chunked == 1
+
+
+def test_a_small_document_costs_little_more_than_its_own_read(s3, monkeypatch):
+    for number in range(250):
+        s3.put(f"docs/{number}.md", prose(number, 1))
+    before = len(s3.requests())
+    run(s3.url("docs"), s3.url("out"), workers=0)
+    assert 250 < len(s3.requests()) - before <= 1.2 * 250
+
+
+def test_an_outage_is_ridden_out_even_if_writes_landed_unseen(library, s3, monkeypatch):
+    failed = set()
+
+    def flaky(method):
+        def call(store, key, *rest):
+            result = method(store, key, *rest)
+            if key not in failed and key.startswith(("batches", "log", "1.md")):
+                failed.add(key)
+                raise UnreachableError("the reply was lost")
+            return result
+
+        return call
+
+    for name in ("write", "create", "read_document"):
+        monkeypatch.setattr(S3Store, name, flaky(getattr(S3Store, name)))
+    monkeypatch.setattr("chunkmill.storage.patience.PAUSES", (0, 0))
+    summary = run(s3.upload(library.source, "docs"), s3.url("out"), workers=0)
+    assert (len(failed), summary.commit, outcomes(summary)) == (3, 1, {"chunked": 4, "extracted": 4})
+    assert exported(s3.url("out")) == library.expected({"max_tokens": 512})

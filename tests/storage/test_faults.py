@@ -1,0 +1,87 @@
+"""What is particular to each store."""
+
+import os
+from contextlib import contextmanager
+
+import pytest
+from botocore.stub import Stubber
+
+from chunkmill.errors import PassingError, UnreachableError, UnsupportedError
+from chunkmill.storage import StorageError, open_store
+
+
+@contextmanager
+def scripted(store):
+    """For answers that the test server never gives."""
+    with store._requesting("", "") as client:
+        pass
+    with Stubber(client) as stubber:
+        yield stubber
+        stubber.assert_no_pending_responses()
+
+
+def test_a_file_that_changes_while_it_is_read_is_read_again_or_given_up(tmp_path, monkeypatch):
+    edits = [b"second", b"third!"]
+    (tmp_path / "a").write_bytes(b"first")
+    monkeypatch.setattr(
+        "chunkmill.storage.local._let_clock_tick",
+        lambda _: edits and (tmp_path / "a").write_bytes(edits.pop()[: len(edits) + 3]),
+    )
+    store = open_store(tmp_path)
+    assert store.read_document("a", 1) == (b"sec", store.find("a").version)
+    edits += [b"changing"] * 4
+    with pytest.raises(PassingError, match="kept changing"):
+        store.read_document("a", 1)
+
+
+def test_nothing_leads_outside_a_folder(tmp_path):
+    (tmp_path / "root").mkdir()
+    (tmp_path / "secret").write_text("x")
+    os.symlink("../secret", tmp_path / "root/late-link")  # noqa: PTH211
+    store = open_store(tmp_path / "root")
+    for key in ("../secret", str(tmp_path / "secret")):
+        with pytest.raises(StorageError, match="outside"):
+            store.read(key)
+    with pytest.raises(UnsupportedError, match="outside"):
+        store.read_document("late-link", 1)
+
+
+@pytest.mark.parametrize(
+    ("code", "status", "error"),
+    [
+        ("SlowDown", 503, UnreachableError),
+        ("InternalError", 500, UnreachableError),
+        ("RequestTimeout", 400, UnreachableError),
+        ("ConditionalRequestConflict", 409, UnreachableError),
+        ("AccessDenied", 403, StorageError),
+        ("NoSuchBucket", 404, StorageError),
+    ],
+)
+def test_passing_and_permanent_faults_are_kept_apart(code, status, error):
+    store = open_store("s3://bucket")
+    with scripted(store) as server, pytest.raises(error, match=code) as caught:
+        server.add_client_error("put_object", code, http_status_code=status)
+        store.create("key", b"")
+    assert type(caught.value) is error
+
+
+def test_a_listing_goes_on_through_empty_pages_and_faults_and_never_ends_early(monkeypatch):
+    def page(*keys, **position):
+        return {"Contents": [{"Key": key, "Size": 1, "ETag": '"e"'} for key in keys], **position}
+
+    monkeypatch.setattr("chunkmill.storage.patience.PAUSES", (0,))
+    store, keys = open_store("s3://bucket"), []
+    with scripted(store) as server, pytest.raises(StorageError, match="cut the listing short"):
+        server.add_response("list_objects_v2", page("z", IsTruncated=True, NextContinuationToken="1"))
+        server.add_client_error("list_objects_v2", "InternalError", http_status_code=500)
+        server.add_response("list_objects_v2", page(IsTruncated=True, NextContinuationToken="2"))
+        server.add_response("list_objects_v2", page("a", IsTruncated=True))
+        keys.extend(item.key for item in store.list())
+    assert keys == ["z", "a"]
+
+
+def test_a_deletion_that_fails_inside_a_good_reply_is_noticed():
+    store = open_store("s3://bucket")
+    with scripted(store) as server, pytest.raises(StorageError, match="kept: AccessDenied"):
+        server.add_response("delete_objects", {"Errors": [{"Key": "kept", "Code": "AccessDenied"}]})
+        store.delete(["kept"])
