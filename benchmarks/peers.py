@@ -1,0 +1,31 @@
+"""The chunkers that a user might pick instead, each as a function from a text to its chunks' texts."""
+
+from collections.abc import Callable
+
+import chonkie
+import semchunk
+from langchain_text_splitters import RecursiveCharacterTextSplitter
+from llama_index.core.node_parser import SentenceSplitter
+from semantic_text_splitter import MarkdownSplitter
+
+from chunkmill.chunking.tokens.openai import local_vocabulary, read_encoding
+
+Splitter = Callable[[str], list[str]]
+
+
+def peers(max_tokens: int) -> dict[str, Splitter]:
+    """Each one by its package's name. All count cl100k_base tokens and add no overlap; the rest is their defaults."""
+    encoding = read_encoding(local_vocabulary())
+    recursive = chonkie.RecursiveChunker(encoding, chunk_size=max_tokens)
+    return {
+        "chonkie": lambda text: [chunk.text for chunk in recursive.chunk(text)],
+        # Its memo would make a second run over the same text look faster than any real one.
+        "semchunk": semchunk.chunkerify(encoding, max_tokens, memoize=False),
+        "langchain-text-splitters": RecursiveCharacterTextSplitter(
+            chunk_size=max_tokens, chunk_overlap=0, length_function=lambda text: len(encoding.encode_ordinary(text))
+        ).split_text,
+        "llama-index-core": SentenceSplitter(
+            chunk_size=max_tokens, chunk_overlap=0, tokenizer=encoding.encode_ordinary
+        ).split_text,
+        "semantic-text-splitter": MarkdownSplitter.from_tiktoken_model("gpt-4", max_tokens).chunks,
+    }

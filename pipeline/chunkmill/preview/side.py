@@ -1,0 +1,55 @@
+"""A document chunked one way."""
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from chunkmill.chunk import Chunk
+from chunkmill.chunking import Manuscript, chunk_document
+from chunkmill.document import Document
+from chunkmill.extract import detect_format, extract, extraction_fingerprint
+from chunkmill.settings import Settings
+
+_BINS = 16
+
+
+class Side(NamedTuple):
+    """`letter` is A or B. `label` gives the settings that set it apart."""
+
+    letter: str
+    label: str
+    manuscript: Manuscript
+    chunks: list[Chunk]
+
+    def anchor(self, chunk: Chunk) -> str:
+        return f"{self.letter}{chunk.index}"
+
+    @property
+    def bins(self) -> list[range]:
+        """The sizes in tokens that each bar of the histogram counts."""
+        ceiling = self.manuscript.settings.max_tokens
+        return [range(n * ceiling // _BINS + 1, (n + 1) * ceiling // _BINS + 1) for n in range(_BINS)]
+
+
+def sides_of(data: bytes, name: str, choices: Sequence[Settings]) -> list[Side]:
+    """The file is extracted once, unless the settings differ in how."""
+    choices = [settings.for_document(name) for settings in choices]
+    values = [settings.stored() for settings in choices]
+    other = values[1] if len(values) > 1 else Settings().stored()
+    differing = [key for key in other if values[0][key] != other[key] and key != "rules"]
+    format = detect_format(data, name)
+    documents: dict[str, Document] = {}
+    sides = []
+    for letter, settings, own in zip("AB", choices, values, strict=False):
+        fingerprint = extraction_fingerprint(format, settings)
+        document = documents[fingerprint] = documents.get(fingerprint) or extract(data, name, settings)
+        label = " ".join(f"{key}={_spelled(own[key])}" for key in differing)
+        label = label or ("Default settings" if len(choices) == 1 else "The same settings")
+        sides.append(
+            Side(letter, label, Manuscript(document, name, settings), chunk_document(document, name, settings))
+        )
+    return sides
+
+
+def _spelled(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False).removesuffix(".0")

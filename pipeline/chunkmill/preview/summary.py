@@ -1,0 +1,79 @@
+"""A side at a glance: its totals, its sizes, why it was cut, and what the selector saw."""
+
+from collections import Counter
+from statistics import median_low
+
+from chunkmill.chunking.strategies.selector import TABLE_RATIO_THRESHOLD
+from chunkmill.preview.markup import Markup, tag
+from chunkmill.preview.side import Side
+
+
+def summary(side: Side) -> Markup:
+    parts = [tag("h2", tag("span", side.letter, class_="letter"), tag("span", side.label))]
+    if side.chunks:
+        parts += _totals(side), _histogram(side), tag("h3", "Why chunks end"), _cuts(side), _selector(side)
+    return tag("section", *parts, class_="summary", data_side=side.letter)
+
+
+def _totals(side: Side) -> Markup:
+    sizes = [chunk.tokens for chunk in side.chunks]
+    totals = {"chunks": len(sizes), "tokens": sum(sizes), "median": median_low(sizes), "largest": max(sizes)}
+    return tag("dl", *(tag("div", tag("dt", name), tag("dd", f"{value:,}")) for name, value in totals.items()))
+
+
+def _histogram(side: Side) -> Markup:
+    counts = {sizes: sum(chunk.tokens in sizes for chunk in side.chunks) for sizes in side.bins}
+    tallest, ceiling = max(counts.values()), side.manuscript.settings.max_tokens
+
+    def bar(sizes: range, count: int) -> Markup:
+        label = f"{sizes[0]} to {sizes[-1]} tokens: {count:,}"
+        return tag(
+            "button",
+            title=label,
+            aria_label=label,
+            style=f"--height:{count / tallest:.0%}",
+            data_least=sizes[0],
+            data_most=sizes[-1],
+            disabled=None if count else "",
+        )
+
+    scale = (tag("span", text) for text in (0, f"{ceiling // 2:,}", f"{ceiling:,} tokens"))
+    return tag("figure", tag("div", *map(bar, counts, counts.values()), class_="bars"), tag("figcaption", *scale))
+
+
+def _cuts(side: Side) -> Markup:
+    counts = Counter(chunk.metadata["cut"] for chunk in side.chunks)
+    buttons = (tag("button", cut, " ", tag("b", f"{count:,}"), data_cut=cut) for cut, count in counts.most_common())
+    return tag("div", *buttons, class_="cuts")
+
+
+def _selector(side: Side) -> Markup:
+    found, settings, provenance = side.manuscript.analysis, side.manuscript.settings, side.manuscript.provenance
+    metrics = (
+        ("Text in tables", found.table_ratio, TABLE_RATIO_THRESHOLD, ".0%", "adaptive"),
+        ("Lists", found.list_count, settings.list_count_threshold, ",", "list"),
+        ("Text in lists", found.list_ratio, settings.list_ratio_threshold, ".0%", "list"),
+        ("Headings", found.heading_count, 1, ",", "heading"),
+    )
+    rows = (
+        tag(
+            "tr",
+            tag("th", name, scope="row"),
+            tag("td", format(value, style)),
+            tag("td", f"{'≥' if value >= threshold else '<'} {threshold:{style}}"),
+            tag("td", strategy),
+            class_="met" if value >= threshold else None,
+        )
+        for name, value, threshold, style, strategy in metrics
+    )
+    reason = f"{provenance['reason'][0].upper()}{provenance['reason'][1:]}."
+    if provenance.get("selector") == "report":
+        reason += " This is only reported: auto cuts every document the same way."
+    return tag(
+        "details",
+        tag("summary", "Strategy: ", tag("b", provenance["strategy"])),
+        tag("p", reason),
+        tag("table", *rows),
+        class_="selector",
+        open="",
+    )
