@@ -8,7 +8,7 @@ from chunkmill.chunk import Chunk
 from chunkmill.chunking import chunk_document
 from chunkmill.document import Document
 from chunkmill.errors import DocumentError, LimitError
-from chunkmill.extract import extract
+from chunkmill.extract import check_size, extract
 from chunkmill.settings import Settings, load_settings
 
 
@@ -45,9 +45,7 @@ def extract_file(path: str | os.PathLike[str], settings: Settings) -> Document:
 def read_file(path: str | os.PathLike[str], settings: Settings) -> bytes:
     try:
         with Path(path).open("rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            if size > settings.max_document_mb * 2**20:
-                raise LimitError(f"the file is {size / 2**20:.0f} MB", "max_document_mb", settings.max_document_mb)
+            check_size(os.fstat(file.fileno()).st_size, settings)
             return file.read()
     except IsADirectoryError:
         raise DocumentError("this is a folder; name the files in it, or use `chunkmill run`") from None

@@ -1,5 +1,7 @@
 """The `chunkmill` command. Each command module imports only click at first, so that `--help` is instant."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -20,6 +22,9 @@ def cli(debug: bool) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Chunking makes many small objects and few cycles.
+    atexit.register(gc.freeze)  # Spares a last, slow collection.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Work is spread over processes, not threads.
     for name in COMMAND_MODULES:
         for command in import_module(f"{__name__}.{name}").COMMANDS:
             cli.add_command(command)

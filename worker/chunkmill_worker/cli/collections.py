@@ -165,7 +165,7 @@ def verify(dest: str, as_json: bool) -> None:
         ]
         say(f"Commit {found.commit}: {', '.join(checked)}; {counted(len(found.faults), 'fault')}.")
     if found.faults:
-        say("To make damaged documents again from the source: chunkmill run SOURCE DEST --refresh [--include GLOB]")
+        say("To mend damaged documents: `chunkmill run SOURCE DEST --refresh`, then `compact DEST --keep-days 0`.")
         sys.exit(1)
 
 

@@ -3,7 +3,7 @@
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, nullcontext
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
@@ -15,12 +15,13 @@ from chunkmill_worker.cli.progress import exit_status, progress_bar, report
 
 if TYPE_CHECKING:
     from chunkmill.jobs.spec import Job
-    from chunkmill.jobs.summary import Event, Summary
+    from chunkmill.jobs.summary import OnProgress, PageProgress, Summary
 
 _SYNC_OPTIONS = {
     "include": "Look only at documents that match. The others are left as they are. Repeatable.",
     "exclude": "Do not look at documents that match. They are left as they are. Repeatable.",
     "refresh": "Extract and chunk again even what has not changed.",
+    "only_failed": "Try again just the documents that stand as failed.",
     "allow_removals": "Let more than half of the collection's documents be removed.",
     "allow_new_source": "Let the collection take SOURCE in place of the one that it has.",
     "allow_unsafe_store": "Make the collection even where conditional writes are ignored.",
@@ -103,41 +104,42 @@ def rechunk(
 
 def _run_here(job: "Job", workers: int | None, callback: str | None, as_json: bool) -> None:
     stopped_by = _interrupt_on_signals()
-    with ExitStack() as stack:
-        listeners: list[Callable[[Event], object]] = []
-        if callback:
-            from chunkmill_tasks.webhooks import Webhook
-
-            listeners.append(stack.enter_context(Webhook(callback)))
-        try:
-            summary = _watched(job, workers, listeners, as_json)
-        except KeyboardInterrupt:
-            say("Stopped. " + ("Run it again to do what is left." if job.kind == "run" else "Nothing was changed."))
-            sys.exit(128 + stopped_by())
-    if not summary.documents.total and job.kind == "run":
+    try:
+        with _webhook(callback) as on_progress:
+            summary = _watched(job, workers, on_progress, as_json)
+    except KeyboardInterrupt:
+        say("Stopped. Run it again to do what is left.")
+        sys.exit(128 + stopped_by())
+    if not summary.documents.total and job.kind == "run" and not job.only_failed:
         say(f"No documents were found in {job.source}" + (" that match." if job.include or job.exclude else "."))
     sys.exit(exit_status(summary))
 
 
-def _watched(job: "Job", workers: int | None, listeners: list[Callable[["Event"], object]], as_json: bool) -> "Summary":
+def _webhook(url: str | None) -> AbstractContextManager["OnProgress | None"]:
+    if not url:
+        return nullcontext()
+    from chunkmill_tasks.webhooks import Webhook
+
+    return Webhook(url)
+
+
+def _watched(job: "Job", workers: int | None, on_progress: "OnProgress | None", as_json: bool) -> "Summary":
     """Runs the job under a bar, and reports how it ended, however it ended."""
     from chunkmill.jobs.runner import execute
 
     last = None
 
-    def on_progress(event: "Event") -> None:
+    def remember(summary: "Summary", pages: list["PageProgress"]) -> None:
         nonlocal last
-        last = event.job
-        show(event.job, event.pages)
-        for listener in listeners:
-            listener(event)
+        last = summary
+        show(summary, pages)
 
     try:
         with progress_bar() as show:
-            return execute(job, workers, on_progress)
+            return execute(job, workers, on_progress, remember)
     finally:
-        if last:
-            report(last, as_json, "Dry run, so nothing was changed" if job.dry_run and last.state == "done" else None)
+        if last and (as_json or last.state == "done" or job.kind == "run"):  # A rechunk is all or nothing.
+            report(last, as_json, "Dry run, so nothing was changed" if job.dry_run else None)
 
 
 def _interrupt_on_signals() -> Callable[[], int]:

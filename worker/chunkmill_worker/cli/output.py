@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable
+from itertools import islice
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -32,7 +33,7 @@ def write_records(records: Iterable[object]) -> None:
     """JSON Lines of dataclasses or plain values."""
     import msgspec
 
-    encode = msgspec.json.Encoder().encode
-    for record in records:
-        write_bytes(encode(record) + b"\n")
+    encode_lines, remaining = msgspec.json.Encoder().encode_lines, iter(records)
+    while group := list(islice(remaining, 256)):
+        write_bytes(encode_lines(group))
     sys.stdout.buffer.flush()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from chunkmill.errors import UsageError
+from chunkmill.errors import DocumentError, UsageError
 from chunkmill_worker.cli.options import Chosen, assigned, settings_options
 from chunkmill_worker.cli.output import complain, say, write_bytes, write_records
 
@@ -89,6 +89,52 @@ def _bench_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_BENCH_OPTIONS):
         option(with_setup)
     return with_setup
+
+
+@click.command()
+@click.argument("file", type=click.Path(readable=False))
+@click.option(
+    "--compare",
+    "changes",
+    multiple=True,
+    metavar="KEY=VALUE|FILE.toml",
+    help="Show a second side, with this setting changed or with this file's settings. Repeatable.",
+)
+@click.option("-o", "--output", type=_output_file, help="Where to write the page.  [default: NAME.preview.html]")
+@click.option("--open", "launch", is_flag=True, help="Open the page in a browser.")
+@click.option(
+    "--page-images", type=click.IntRange(0), default=100, show_default=True, help="The most pages to picture."
+)
+@settings_options
+def preview(
+    file: str, changes: tuple[str, ...], output: Path | None, launch: bool, page_images: int, chosen: Chosen
+) -> None:
+    """Write one self-contained HTML page that shows a file's chunks."""
+    from chunkmill import preview as previews
+    from chunkmill.api import document_name, read_file
+
+    name, output = document_name(file), output or Path(f"{Path(file).stem}.preview.html")
+    if output.resolve() == Path(file).resolve():
+        raise UsageError(f"the page would replace {name} itself; choose another --output")
+    sides = [chosen.resolve(), *([_compared(chosen, changes)] if changes else [])]
+    try:
+        page = previews.preview(read_file(file, sides[0].for_document(name)), name, sides, page_images)
+    except DocumentError as error:
+        raise DocumentError(f"{name}: {error}") from None
+    write_file(output, page)
+    write_bytes(bytes(output) + b"\n")
+    if launch:
+        click.launch(output.resolve().as_uri())
+
+
+def _compared(chosen: Chosen, changes: tuple[str, ...]) -> "Settings":
+    """A file stands in for all of the first side's choices, and assignments go on top."""
+    configs = [change for change in changes if "=" not in change]
+    if len(configs) > 1:
+        raise UsageError("--compare takes one settings file; give the first side's with --config")
+    base = Chosen(configs[0], {}) if configs else chosen
+    assignments = assigned(tuple(change for change in changes if "=" in change))
+    return base.resolve().replace(**assignments)
 
 
 @click.command("eval")
@@ -173,4 +219,4 @@ def write_file(path: Path, text: str) -> None:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
-COMMANDS: list[click.Command] = [evaluate, tune]
+COMMANDS: list[click.Command] = [preview, evaluate, tune]

@@ -23,6 +23,7 @@ _PATTERN = (
     r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+"
     r"|\s++$|\s*[\r\n]|\s+(?!\S)|\s"
 )
+_UNKNOWN = 255  # No token is that long.
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 
@@ -109,14 +110,15 @@ class Gigatoken(Tokenizer):
         import numpy
         from gigatoken.gigatoken_rs import BPETokenizer
 
-        self._encode = BPETokenizer.from_tiktoken(vocabulary, "cl100k", {}).encode
-        tokens = map(a2b_base64, vocabulary.read_bytes().split()[::2])
-        self._lengths = numpy.fromiter(map(_characters, tokens), numpy.uint32)
+        tokenizer = BPETokenizer.from_tiktoken(vocabulary, "cl100k", {})
+        self._encode, self._decode = tokenizer.encode, tokenizer.decode
+        self._lengths = numpy.full(tokenizer.vocab_size, _UNKNOWN, numpy.uint8)
 
     def _count(self, text: str) -> int:
         return len(self._encode(text))
 
     def token_ends(self, text: str, offset: int) -> Iterable[int]:
-        ends = self._lengths.take(self._encode(text)).cumsum(dtype=self._lengths.dtype)
-        ends += offset
-        return array("I", ends.tobytes())
+        tokens = self._encode(text)
+        for token in set(tokens[self._lengths.take(tokens) == _UNKNOWN].tolist()):
+            self._lengths[token] = _characters(self._decode([token]))
+        return array("I", (self._lengths.take(tokens).cumsum(dtype="uint32") + offset).tobytes())
