@@ -70,7 +70,7 @@ def stuck_run(library, plugin):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             eventually(lambda: (plugin / "tries").exists() and "big.txt" in library.names(), "the hang")
-            eventually(lambda: len(psutil.Process(process.pid).children(recursive=True)) == 2, "the helper")
+            eventually(lambda: len(psutil.Process(process.pid).children(recursive=True)) == 3, "the helper")
             family = psutil.Process(process.pid).children(recursive=True)
             yield process
             eventually(lambda: all(map(is_gone, family)), "the workers to end", seconds=30)

@@ -1,12 +1,10 @@
 """A worker process of the embedded pool, and the few bytes of memory in which it shows where it is."""
 
-import fcntl
 import logging
 import mmap
 import os
-import signal
 import struct
-import sys
+import subprocess
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
@@ -73,9 +71,6 @@ def _answer(job: Job, batch: Batch, beacon: Beacon) -> tuple[Result, list[Batch]
 def _die_with_parent() -> None:
     """Standard input is a pipe that the parent never writes to, so the only news on it is the parent's death.
 
-    The kernel then signals the whole process group. On Linux that is fatal by itself, even to a hang in C.
+    A shell waits for that and ends the process group that we lead. A thread could not, during a hang in C.
     """
-    if sys.platform != "linux":
-        signal.signal(signal.SIGIO, lambda *_: os.killpg(0, signal.SIGKILL))
-    fcntl.fcntl(0, fcntl.F_SETOWN, -os.getpgrp())
-    fcntl.fcntl(0, fcntl.F_SETFL, os.O_ASYNC)
+    subprocess.Popen(f"read _; kill -s KILL -- -{os.getpid()}", shell=True)
