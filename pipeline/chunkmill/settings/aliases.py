@@ -35,17 +35,14 @@ def canonical(layer: Mapping[str, Any]) -> dict[str, Any]:
     nested = given.pop("parser_config", {})
     if not isinstance(nested, Mapping):
         raise SettingsError("parser_config must be a table of settings")
+    pairs = [pair for pair in (*nested.items(), *given.items()) if pair[0] not in STRATEGY_FLAGS or _is_on(pair[1])]
+    has_flag = any(alias in STRATEGY_FLAGS for alias, _ in pairs)
     values: dict[str, Any] = {}
     spelled: dict[str, str] = {}
-    for alias, value in [*nested.items(), *given.items()]:
-        if alias in STRATEGY_FLAGS and not _is_on(value):
-            continue
-        key, value = _translated(alias, value)
-        # RAGFlow's flags refine its default chunker, so they do not clash with it.
-        if key == "strategy" and {alias, spelled.get(key)} & {"parser_id"} and "delimiter" in (value, values.get(key)):
-            other = values.get(key, value) if value == "delimiter" else value
-            if {alias, spelled.get(key)} & STRATEGY_FLAGS.keys():
-                values[key] = value = other
+    for alias, written in pairs:
+        key, value = _translated(alias, written)
+        if has_flag and (alias, value) == ("parser_id", "delimiter"):
+            continue  # RAGFlow's flags refine its default chunker, so they do not clash with it.
         if values.get(key, value) != value:
             raise SettingsError(f"{spelled[key]} and {alias} disagree about {key}; keep one of them")
         values[key], spelled[key] = value, alias

@@ -62,9 +62,12 @@ class Line:
         inside = self._cuts[bisect_right(self._positions, start) : bisect_right(self._positions, end - 1)]
         return [cut.position for cut in inside if cut.strength <= weakest]
 
+    def is_uncut(self, start: int, end: int, weakest: Strength = Strength.PREFERRED) -> bool:
+        return not (self._cuts and self.cuts_within(start, end, weakest))
+
     def lead_start(self, start: int) -> int:
         """Where the chunk must start that takes a piece starting here."""
-        if self.headings and self._cuts and self.cuts_within(self._end - 1, start + 1, Strength.WALL):
+        if self.headings and not self.is_uncut(self._end - 1, start + 1, Strength.WALL):
             self._release_headings(len(self.headings))
         return self.headings[0].start if self.headings else start
 

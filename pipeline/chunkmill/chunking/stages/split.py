@@ -20,9 +20,8 @@ def split(manuscript: Manuscript, _: list[Draft]) -> list[Draft]:
 
     def pack(units: list[Unit], closing: Boundary) -> None:
         for first, last in pairwise(Packer(manuscript, units, closing).cuts()):
-            drafts.extend(
-                _drafts(manuscript, units[first:last], units[last].boundary if units[last : last + 1] else closing)
-            )
+            following = units[last].boundary if last < len(units) else closing
+            drafts.extend(_drafts(manuscript, units[first:last], following))
 
     Descent(manuscript, Line(manuscript, pack)).run()
     return raise_to_floor(manuscript, drafts, across_pages=False)
@@ -43,18 +42,15 @@ def _drafts(manuscript: Manuscript, units: list[Unit], closing: Boundary) -> Ite
 
 
 def _halves(manuscript: Manuscript, unit: Unit) -> list[Unit]:
-    text, middle = manuscript.text, (unit.start + unit.end) // 2
-    first = unit.end - len(text[unit.start : unit.end].lstrip())
-    if first > unit.start and unit.end - first == 1:
-        return _halves(manuscript, Unit(first, unit.end, 0, 0, unit.boundary))
-    if unit.end - first < 2:
-        raise DocumentError(f"{text[first]!r} alone does not fit in a chunk; raise max_tokens")
-    middle = max(middle, first + 1)
-    words = list(word_starts(text, first, unit.end))
-    cut = min(words, key=lambda start: abs(start - middle)) if words else grapheme_start(text, first, middle)
-    cut = cut if cut > first else middle
+    """The last resort for a unit that is above the ceiling even with no context."""
+    text, end = manuscript.text, unit.end
+    start = end - len(text[unit.start : end].lstrip())
+    if end - start < 2:
+        raise DocumentError(f"{text[start]!r} alone does not fit in a chunk; raise max_tokens")
+    middle = max((unit.start + end) // 2, start + 1)
+    words = list(word_starts(text, start, end))
+    cut = min(words, key=lambda word: abs(word - middle)) if words else grapheme_start(text, start, middle)
+    cut = cut if cut > start else middle
     boundary = unit.boundary._replace(rank=Strength.PREFERRED, reason="word" if words else "grapheme")
-    return [
-        Unit(first, visible_end(text, first, cut), 0, 0, unit.boundary),
-        Unit(visible_start(text, cut), unit.end, 0, 0, boundary),
-    ]
+    first_half = Unit(start, visible_end(text, start, cut), 0, 0, unit.boundary)
+    return [first_half, Unit(visible_start(text, cut), end, 0, 0, boundary)]

@@ -77,7 +77,19 @@ def is_grapheme_start(text: str, position: int) -> bool:
 
 def grapheme_start(text: str, start: int, position: int) -> int:
     """The start of the grapheme that holds the position, reading from `start`."""
-    return max((match.start() for match in _grapheme().finditer(text, start, position + 1)), default=start)
+    return max(_grapheme_starts(text, start, position + 1), default=start)
+
+
+def grapheme_end(text: str, start: int, position: int, limit: int) -> int:
+    """The first edge of a grapheme from the position on, reading from `start`; `limit` if that comes first."""
+    if text[position - 1 : position + 1].isascii():
+        return position
+    return next((edge for edge in _grapheme_starts(text, start, limit) if edge >= position), limit)
+
+
+def _grapheme_starts(text: str, start: int, end: int) -> Iterator[int]:
+    # On a slice, or at each flag the pattern would count all the flags before it.
+    return (start + match.start() for match in _grapheme().finditer(text[start:end]))
 
 
 @cache
