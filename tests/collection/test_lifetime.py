@@ -122,7 +122,9 @@ class Lifetime(RuleBasedStateMachine):
         target = kept[max(0, len(kept) - 1 - back)]
         with dying(self.library.dest, crash):
             collection.rollback(target)
-        assert (self.library.chunks(), collection.settings()) == self.seen[commit if collection.commit == commit else target]
+        assert (self.library.chunks(), collection.settings()) == self.seen[
+            commit if collection.commit == commit else target
+        ]
 
     @rule(keep_days=st.sampled_from([0, 30]), crash=CRASHES)
     def compact(self, keep_days, crash):

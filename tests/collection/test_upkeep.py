@@ -7,13 +7,13 @@ import json
 import pytest
 
 from chunkmill.collection import Collection
+from chunkmill.collection.lease import Lease
 from chunkmill.collection.objects import DamageError
 from chunkmill.errors import UsageError
 from chunkmill.jobs import publishing
 from chunkmill.jobs.committer import Committer
 from chunkmill.jobs.spec import sync_job
 from chunkmill.jobs.stages import process
-from chunkmill.collection.lease import Lease
 from tests.support.collections import Follower, outcomes, prose
 
 
@@ -64,7 +64,9 @@ def test_rollback_restores_the_state_that_the_next_run_starts_from(library):
 
 def test_compact_keeps_replaced_objects_for_the_grace_period_and_then_purges_them(library):
     def stored_text():
-        return b"".join(gzip.decompress(data) if key.endswith(".gz") else data for key, data in library.objects().items())
+        return b"".join(
+            gzip.decompress(data) if key.endswith(".gz") else data for key, data in library.objects().items()
+        )
 
     library.write("secret.md", "The password is swordfish.")
     library.run()
@@ -162,7 +164,7 @@ def test_a_newer_format_is_refused(library):
 
 
 def test_the_format_can_be_read_by_the_code_in_its_documentation(library, pytestconfig):
-    page = (pytestconfig.rootpath / "docs/format.md").read_text()
+    page = (pytestconfig.rootpath / "docs/collection-format.md").read_text()
     reader = {}
     exec(page.split("```python\n")[1].split("```")[0], reader)
     library.run()

@@ -17,7 +17,9 @@ def test_a_run_tells_its_story_in_order(library):
     assert [event.type for event in events] == ["job.started", "document.failed", "job.progress", "job.finished"]
     assert [event.sequence for event in events] == [1, 2, 3, 4]
     assert (events[1].failure.document, events[-1].job) == ("bad.pdf", ending)
-    assert [key for event in events for key in event.batches] == [k for k in library.objects() if k.startswith("batches")]
+    assert [key for event in events for key in event.batches] == [
+        k for k in library.objects() if k.startswith("batches")
+    ]
 
 
 def test_a_job_that_fails_says_why_in_its_last_event(library):

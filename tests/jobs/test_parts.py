@@ -43,7 +43,9 @@ def job(library):
 @pytest.fixture
 def long_pdf(library, monkeypatch):
     monkeypatch.setattr(long_pdfs, "PAGES_PER_SHARE", 2)
-    library.write("long.pdf", text_pdf(*(f"on the pier. Ferry {n} leaves at noon and its crew waits" for n in range(7))))
+    library.write(
+        "long.pdf", text_pdf(*(f"on the pier. Ferry {n} leaves at noon and its crew waits" for n in range(7)))
+    )
 
 
 def test_stages_apart_give_the_same_chunks_and_leave_nothing_behind(library, job):
@@ -89,7 +91,11 @@ def test_planning_again_keeps_what_was_committed_and_shuts_out_the_rest(library,
     monkeypatch.setattr("chunkmill.jobs.planner.BATCH_DOCUMENTS", 1)
     library.run()
     options = {"max_tokens": 64}
-    job = sync_job(library.source, library.dest, options=options) if kind == "run" else rechunk_job(library.dest, options=options)
+    job = (
+        sync_job(library.source, library.dest, options=options)
+        if kind == "run"
+        else rechunk_job(library.dest, options=options)
+    )
     early, late = (chain(job, ticket).result for ticket in planned(job)[0][:2])
     Committer(job).commit([early])
     tickets, plan = planned(job, attempt=1)

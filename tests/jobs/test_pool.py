@@ -63,7 +63,7 @@ def is_gone(process):
 @contextmanager
 def stuck_run(library, plugin):
     """A `run` that has committed its first batch and hangs in its second. Nothing that it started may outlive it."""
-    library.write("big.txt", "The ferry leaves at noon. " * 20_100)
+    library.write("big.txt", "The ferry leaves at noon. " * 21_000)  # Heavy enough for a batch of its own.
     library.write("hang.md", "HANG")
     library.write("z.md", prose(9, 12))
     command = [COMMAND, "run", library.source, library.dest, "--strategy", "touchy", "--workers", "1", "--json"]
@@ -127,8 +127,10 @@ def test_a_plain_script_needs_no_main_guard(library, tmp_path):
 
 
 def test_a_long_pdf_is_shared_among_the_workers(library, monkeypatch):
-    library.write("long.pdf", text_pdf(*(f"on the pier. Ferry {n * 7} leaves and its crew {'waits ' * (n % 5)}" for n in range(80))))
-
+    library.write(
+        "long.pdf",
+        text_pdf(*(f"on the pier. Ferry {n * 7} leaves and its crew {'waits ' * (n % 5)}" for n in range(80))),
+    )
 
     batches, submit = [], Pool.submit
     monkeypatch.setattr(Pool, "submit", lambda pool, batch: batches.append(batch.id) or submit(pool, batch))

@@ -1,7 +1,5 @@
 """Whole jobs on a real S3 server."""
 
-import pytest
-
 from chunkmill.collection import Collection
 from chunkmill.errors import UnreachableError
 from chunkmill.jobs.api import rechunk, run

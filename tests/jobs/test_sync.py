@@ -23,7 +23,9 @@ BROKEN_PDF = b"%PDF-1.7\nno longer a document"
 def reads(monkeypatch):
     """The documents that are read from the source."""
     names, read = [], LocalStore.read_document
-    monkeypatch.setattr(LocalStore, "read_document", lambda store, key, limit: names.append(key) or read(store, key, limit))
+    monkeypatch.setattr(
+        LocalStore, "read_document", lambda store, key, limit: names.append(key) or read(store, key, limit)
+    )
     return names
 
 
@@ -113,7 +115,9 @@ def test_a_failure_is_tried_again_when_the_settings_change_or_on_request(library
 
 def test_a_bug_on_one_document_costs_only_that_one(library, monkeypatch):
     real = extraction.extract_document
-    monkeypatch.setattr(extraction, "extract_document", lambda data, name, *rest: {}[0] if name == "2.md" else real(data, name, *rest))
+    monkeypatch.setattr(
+        extraction, "extract_document", lambda data, name, *rest: {}[0] if name == "2.md" else real(data, name, *rest)
+    )
     [failure] = library.run().failures
     assert (failure.document, failure.error, len(library.names())) == ("2.md", "unexpected KeyError: 0", 3)
 
@@ -209,7 +213,9 @@ def test_what_is_not_a_document_is_reported_with_its_reason(library, tmp_path):
             "sub/up": "it is a link to a folder, which is read under its own name",
             "sub/~$report.docx": "it is an Office lock file",
         }
-        assert summary.to_dict()["failures"] == [{"document": "caf\\xe9.md", "error": "its name is not UTF-8; rename it"}]
+        assert summary.to_dict()["failures"] == [
+            {"document": "caf\\xe9.md", "error": "its name is not UTF-8; rename it"}
+        ]
         assert summary.commit == 1
     assert library.names() == ["0.md", "1.md", "2.md", "3.md", "alias.md"]
 

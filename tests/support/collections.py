@@ -8,7 +8,24 @@ from chunkmill.extract import extract
 from chunkmill.jobs.api import rechunk, run
 from chunkmill.settings import Settings
 
-WORDS = "ferry harbour tide rope lantern gull anchor chart crew storm cargo deck mast pier fog bell".split()
+WORDS = [
+    "ferry",
+    "harbour",
+    "tide",
+    "rope",
+    "lantern",
+    "gull",
+    "anchor",
+    "chart",
+    "crew",
+    "storm",
+    "cargo",
+    "deck",
+    "mast",
+    "pier",
+    "fog",
+    "bell",
+]
 
 
 def prose(seed, paragraphs=4):
@@ -60,7 +77,9 @@ class Library:
         ]
 
     def objects(self):
-        return {path.relative_to(self.dest).as_posix(): path.read_bytes() for path in self.dest.rglob("*") if path.is_file()}
+        return {
+            path.relative_to(self.dest).as_posix(): path.read_bytes() for path in self.dest.rglob("*") if path.is_file()
+        }
 
 
 def outcomes(summary):

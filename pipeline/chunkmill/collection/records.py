@@ -1,4 +1,4 @@
-"""The records that a collection stores. docs/format.md describes them to other readers, so fields are only added."""
+"""The records that a collection stores. docs/collection-format.md describes them to other readers, so fields are only added."""
 
 from datetime import datetime
 from typing import Literal

@@ -25,6 +25,10 @@ _NUMBERS_PER_PLAN = 10**10
 _REMOVALS = (-1, 0)  # They are committed once like any document, under a number that no document has.
 
 
+class UnfinishedError(ChunkmillError):
+    """Documents that were planned are in no commit. Planning again finds them."""
+
+
 class Committed(NamedTuple):
     """`batches` are the keys that this very call made current."""
 
@@ -69,7 +73,7 @@ class Committer:
         removals = [Result([_REMOVALS], Tally(plan.removed), plan.removals)] if plan.removals else []
         committed = self._append([*results, *removals], settle=not self._staged)
         if committed.standing.pending(plan):
-            raise ChunkmillError("some documents of the job were never committed; run it again to finish")
+            raise UnfinishedError("some documents of the job were never committed; run it again to finish")
         if self._staged:
             committed = self._switch()
         if committed.standing.commit > self._lease.check().base:
@@ -119,8 +123,10 @@ class Committer:
     def _following(self, head: Commit, **changes: object) -> Commit:
         job = self._job
         files = head.settings_files | job.settings_files
+        # An empty collection is bound to no source, so that a mistyped one does not stand in the way of the right one.
+        source = job.source if head.source or changes["manifests"] else ""
         return following(
-            head, job.kind, job.id, source=job.source, settings=job.settings_name, settings_files=files, **changes
+            head, job.kind, job.id, source=source, settings=job.settings_name, settings_files=files, **changes
         )
 
     def _switch(self) -> Committed:

@@ -1,5 +1,6 @@
 """What a job is to do. Everything that depends on the machine or the moment is settled here, once."""
 
+import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, Literal
@@ -104,6 +105,7 @@ def sync_job(
     *,
     config: Location | None = None,
     options: Mapping[str, Any] | None = None,
+    environ: Mapping[str, str] = os.environ,
     watch_config: bool = False,
     include: Iterable[str] = (),
     exclude: Iterable[str] = (),
@@ -123,7 +125,7 @@ def sync_job(
         raise UsageError(f"the source {found} lies inside the collection {store.url}; choose another DEST")
     head = Log(store).head() if is_collection(store) else EMPTY
     job = msgspec.structs.replace(
-        _job("run", found, store, head, config, options or {}, watch_config),
+        _job("run", found, store, head, config, options or {}, environ, watch_config),
         include=_globs(include),
         exclude=_globs(exclude),
         allow_removals=allow_removals,
@@ -141,16 +143,15 @@ def rechunk_job(
     *,
     config: Location | None = None,
     options: Mapping[str, Any] | None = None,
-    watch_config: bool = False,
     dry_run: bool = False,
 ) -> Job:
     """A job that applies new settings to the stored extractions, in one commit."""
     store = open_store(dest)
     require_collection(store)
     head = Log(store).head()
-    if not head.number:
+    if not head.source:
         raise UsageError(f"{store.url} is still empty; fill it with: chunkmill run SOURCE {store.url}")
-    job = _job("rechunk", head.source, store, head, config, options or {}, watch_config)
+    job = _job("rechunk", head.source, store, head, config, options or {}, os.environ)
     return msgspec.structs.replace(job, dry_run=dry_run, spread=not dry_run)
 
 
@@ -175,7 +176,8 @@ def _job(
     head: Commit,
     config: Location | None,
     options: Mapping[str, Any],
-    watch_config: bool,
+    environ: Mapping[str, str],
+    watch_config: bool = False,
 ) -> Job:
     stored = read_settings(store, head.settings) if head.number else {}
     files = {}
@@ -184,9 +186,9 @@ def _job(
         data = _read_settings_file(place)
         files[place] = digest(data)
         taken_in = watch_config and head.settings_files.get(place) == files[place]
-        settings = Settings.from_values(stored) if taken_in else resolve(options, parse_config(data, place))
+        settings = Settings.from_values(stored) if taken_in else resolve(options, parse_config(data, place), environ)
     else:
-        settings = resolve(options, stored)
+        settings = resolve(options, stored, environ)
     return Job(
         id=new_job_id(),
         kind=kind,

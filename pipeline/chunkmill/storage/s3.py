@@ -44,6 +44,10 @@ _DOCUMENT_FAULTS = {
     "AccessDenied": "access to the object is denied; the keys need s3:GetObject on it, and its KMS key if it has one",
 }
 _making_client = threading.Lock()
+# A child that was forked while another thread held the lock would wait for it for ever.
+os.register_at_fork(
+    before=_making_client.acquire, after_in_parent=_making_client.release, after_in_child=_making_client.release
+)
 
 
 class S3Store:
