@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(if $(shell command -v uv),uv pip install --quiet --compile-bytecode --python $(BIN)/python,$(BIN)/pip install --quiet)
 export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/.tools/bin
 
-.PHONY: demo test lint chaos fuzz pgvector benchmarks pins clean
+.PHONY: demo test lint chaos fuzz pgvector benchmarks reference pins clean
 
 demo: .venv/installed
 	chunkmill run examples/documents out/demo
@@ -25,6 +25,9 @@ lint: .venv/installed-dev
 fuzz: .venv/installed-dev
 	$(INSTALL) atheris
 	$(BIN)/python fuzz/run.py
+
+reference: .venv/installed
+	$(BIN)/python -m chunkmill.settings.reference docs
 
 pins:
 	uv pip compile pyproject.toml --extra all --group dev --universal --python-version 3.11 \

@@ -1,6 +1,7 @@
 """Sentence embeddings from an ONNX model, kept by text so that none is computed twice."""
 
 import hashlib
+import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
@@ -59,6 +60,8 @@ class Embedder:
 
         options = onnxruntime.SessionOptions()
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # Idle threads would burn a core.
+        if (threads := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():  # The usual limit, which it does not read.
+            options.intra_op_num_threads = int(threads)
         try:
             self._session = onnxruntime.InferenceSession(self._files.weights, options, ["CPUExecutionProvider"])
             self._tokenizer = tokenizers.Tokenizer.from_file(str(self._files.tokenizer))

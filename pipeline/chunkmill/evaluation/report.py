@@ -6,8 +6,8 @@ from statistics import fmean
 from typing import Any
 
 from chunkmill.evaluation.bench import Bench, Result
-from chunkmill.evaluation.tuning import Trial, Tuning, spelled
-from chunkmill.settings.reference import settings_file
+from chunkmill.evaluation.tuning import Trial, Tuning
+from chunkmill.settings.writing import settings_file, spelled
 
 _ENOUGH_QUESTIONS = 30
 _TRIALS_SHOWN = 10

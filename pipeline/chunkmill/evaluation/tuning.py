@@ -14,6 +14,7 @@ from chunkmill.evaluation.bench import Bench, Result
 from chunkmill.evaluation.intervals import Difference
 from chunkmill.settings import Settings
 from chunkmill.settings.model import CHUNKING_GROUPS
+from chunkmill.settings.writing import spelled
 
 GRID: dict[str, Sequence[Any]] = {
     "max_tokens": (128, 192, 256, 384, 512, 768),
@@ -113,10 +114,3 @@ class Tuning:
         if self.gain.estimate.mean < 0:
             return f"{finding} It won by luck: keep the current settings."
         return f"{finding} The gain is beyond noise."
-
-
-def spelled(value: object) -> str:
-    """A value as `--set` takes it."""
-    if isinstance(value, bool) or value is None:
-        return str(value).lower()
-    return f"{value:g}" if isinstance(value, float) else str(value)

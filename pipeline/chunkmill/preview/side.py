@@ -1,6 +1,5 @@
 """A document chunked one way."""
 
-import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from chunkmill.chunking import Manuscript, chunk_document
 from chunkmill.document import Document
 from chunkmill.extract import detect_format, extract, extraction_fingerprint
 from chunkmill.settings import Settings
+from chunkmill.settings.writing import spelled
 
 _BINS = 16
 
@@ -43,13 +43,9 @@ def sides_of(data: bytes, name: str, choices: Sequence[Settings]) -> list[Side]:
     for letter, settings, own in zip("AB", choices, values, strict=False):
         fingerprint = extraction_fingerprint(format, settings)
         document = documents[fingerprint] = documents.get(fingerprint) or extract(data, name, settings)
-        label = " ".join(f"{key}={_spelled(own[key])}" for key in differing)
+        label = " ".join(f"{key}={spelled(own[key])}" for key in differing)
         label = label or ("Default settings" if len(choices) == 1 else "The same settings")
         sides.append(
             Side(letter, label, Manuscript(document, name, settings), chunk_document(document, name, settings))
         )
     return sides
-
-
-def _spelled(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False).removesuffix(".0")

@@ -1,115 +1,102 @@
-"""What is written from the settings models: settings files, and the reference in the docs."""
+"""The parts of the docs that are generated from the settings models. `make reference` writes them."""
 
 import json
-import textwrap
-from collections.abc import Collection, Iterator, Mapping
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from chunkmill.settings.aliases import KEYS, STRATEGY_FLAGS, STRATEGY_IDS
-from chunkmill.settings.base import Group
 from chunkmill.settings.model import Settings
 from chunkmill.settings.presets import PRESETS
+from chunkmill.settings.writing import GROUPS, choices, toml
 
-_OPENING = """\
-# Settings for Chunkmill. Use them with: chunkmill run SOURCE DEST --config THIS_FILE
-# A line such as `#max_tokens = 512` shows a default. Remove its `#` to change it.
-"""
-_RULE_EXAMPLE = '#[[rules]]\n#path = "faq/**"\n#strategy = "qa"\n'
+_MARKER = "<!-- `make reference` generates the rest of this page from the settings models. -->\n"
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤"}
 _TYPE_NAMES = {"array": "list", "object": "table"}
+_SWITCH = {"type": ["boolean", "integer", "string"]}
+_TRANSLATED_ALIASES: dict[str, dict[str, Any]] = {
+    "parser_id": {"type": "string", "description": "`strategy`, but `table` means `row`."},
+    "delimiter": {"type": "string", "description": "`delimiters`: each character, and each string between backticks."},
+    "enable_overlap": _SWITCH | {"description": "`overlap = 10` when true, and `overlap = 0` when false."},
+    "parser_config": {"$ref": "#/$defs/layer", "description": "A table of any of these keys."},
+}
 
 
-def settings_file(settings: Settings, always: Collection[str] = ()) -> str:
-    """TOML that gives these settings. Only the keys in `always` are written when they need not be."""
-    chosen = _chosen(settings, always)
-    rules = chosen.pop("rules", [])
-    return _assignments(chosen) + "".join(f"\n{_rule_table(rule)}" for rule in rules)
+def generated(docs: Path) -> dict[Path, str]:
+    """What each generated file in the folder should hold."""
+    page = docs / "settings.md"
+    prose, _, _ = page.read_text(encoding="utf-8").partition(_MARKER)
+    return {
+        page: f"{prose}{_MARKER}\n" + "\n".join(_tables()) + "\n",
+        docs / "schemas/settings.schema.json": json.dumps(_file_schema(), indent=2, ensure_ascii=False) + "\n",
+    }
 
 
-def commented_file(settings: Settings) -> str:
-    """The same, with every other setting explained and commented out."""
-    chosen, values, schemas = _chosen(settings), settings.stored(), _schemas()
-    rules = chosen.pop("rules", None)
-    parts = [_OPENING]
-    for group in _groups():
-        parts.append(f"\n# {f' {group.__doc__} ':-^98}\n")
-        for key, field in group.model_fields.items():
-            choices = " or ".join(schemas[key].get("enum", ()))
-            remark = f"{field.description}{f' Choose {choices}.' if choices else ''}"
-            parts.append(textwrap.fill(remark, 100, initial_indent="# ", subsequent_indent="# "))
-            if key == "rules":
-                parts.append("\n".join(map(_rule_table, rules)) if rules else _RULE_EXAMPLE)
-            else:
-                parts.append(f"{'#' * (key not in chosen)}{key} = {_toml(values[key])}".rstrip() + "\n")
-    return "\n".join(parts)
-
-
-def reference() -> str:
-    """Markdown tables of every setting, preset and alias."""
-    return "\n".join(_reference_lines()) + "\n"
-
-
-def _reference_lines() -> Iterator[str]:
-    defaults, schemas = Settings().stored(), _schemas()
-    for group in _groups():
+def _tables() -> Iterator[str]:
+    defaults, properties = Settings().stored(), _properties()
+    yield from ("## Every setting", "")
+    for group in GROUPS:
         yield from (f"### {group.__doc__}", "", "| Setting | Default | Values | Meaning |", "|---|---|---|---|")
         for key, field in group.model_fields.items():
-            default = "unset" if defaults[key] is None else f"`{_toml(defaults[key])}`"
-            yield f"| `{key}` | {default} | {_allowed(schemas[key])} | {field.description} |"
+            default = "unset" if defaults[key] is None else f"`{toml(defaults[key])}`"
+            allowed = ", ".join(f"`{name}`" for name in choices(key)) or _type_and_bounds(properties[key])
+            yield f"| `{key}` | {default} | {allowed} | {field.description} |"
         yield ""
-    yield from ("### What each preset sets", "", "| Preset | Values |", "|---|---|")
+    yield from ("## Every preset", "", "| Preset | Values |", "|---|---|")
     for name, values in PRESETS.items():
-        yield f"| `{name}` | {', '.join(f'`{key} = {_toml(value)}`' for key, value in values.items())} |"
-    yield from ("", "### Every alias", "", "| Alias | Means |", "|---|---|")
-    yield from (f"| `{alias}` | `{key}` |" for alias, key in KEYS.items())
-    yield from (f'| `{flag} = true` | `strategy = "{name}"` |' for flag, name in STRATEGY_FLAGS.items())
-    yield from (f'| `parser_id = "{alias}"` | `strategy = "{name}"` |' for alias, name in STRATEGY_IDS.items())
+        yield f"| `{name}` | {', '.join(f'`{key} = {toml(value)}`' for key, value in values.items())} |"
+    yield from ("", "## Every alias", "", "| Alias | Means |", "|---|---|")
+    yield from (f"| `{alias}` | {schema['description']} |" for alias, schema in _aliases().items())
+    yield from (f'| `strategy = "{alias}"` | `strategy = "{name}"` |' for alias, name in STRATEGY_IDS.items())
 
 
-def _groups() -> list[type[Group]]:
-    """In reading order. Rules come last, as TOML's tables must."""
-    return [group for group in reversed(Settings.__bases__) if issubclass(group, Group)]
-
-
-def _schemas() -> dict[str, dict[str, Any]]:
-    """Each setting's JSON Schema, without the alternative of being unset."""
-    properties = Settings.model_json_schema()["properties"]
-    return {key: schema.get("anyOf", [schema])[0] for key, schema in properties.items()}
-
-
-def _allowed(schema: Mapping[str, Any]) -> str:
-    if "enum" in schema:
-        return ", ".join(f"`{choice}`" for choice in schema["enum"])
+def _type_and_bounds(schema: Mapping[str, Any]) -> str:
+    schema = schema.get("anyOf", [schema])[0]
     bounds = ", ".join(f"{sign} {schema[bound]:g}" for bound, sign in _BOUNDS.items() if bound in schema)
     return f"{_TYPE_NAMES.get(schema['type'], schema['type'])} {bounds}".strip()
 
 
-def _chosen(settings: Settings, always: Collection[str] = ()) -> dict[str, Any]:
-    values = settings.stored()
-    preset = PRESETS.get(str(settings.preset).lower(), {})
-    if any(values[key] is None for key in preset):  # TOML cannot unset a value, so the preset is spelled out.
-        preset, values["preset"] = {}, None
-    implied = Settings().stored() | preset
+def _file_schema() -> dict[str, Any]:
+    """A settings file, and a collection's stored settings. A rule is a layer with a path and no rules of its own."""
+    properties = _properties()
+    rule = {
+        "$ref": "#/$defs/layer",
+        "properties": {"path": {"type": "string", "description": "A glob over document names."}},
+        "required": ["path"],
+        "unevaluatedProperties": False,
+    }
     return {
-        key: value for key, value in values.items() if value is not None and (key in always or value != implied[key])
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "Chunkmill settings",
+        "$ref": "#/$defs/layer",
+        "properties": {"rules": properties.pop("rules") | {"items": rule}},
+        "unevaluatedProperties": False,
+        "$defs": {"layer": {"type": "object", "properties": properties | _aliases()}},
     }
 
 
-def _rule_table(rule: Mapping[str, Any]) -> str:
-    return f"[[rules]]\n{_assignments(rule)}"
+def _properties() -> dict[str, dict[str, Any]]:
+    """Each setting's schema, with its keys in an order that owes nothing to the version of pydantic."""
+    found = Settings.model_json_schema()["properties"]
+    found["strategy"]["examples"] = choices("strategy")  # A plug-in may add more.
+    found["preset"]["anyOf"][0]["enum"] = choices("preset")
+    found["page_range"]["anyOf"].append({"type": "integer", "minimum": 1})
+    for schema in found.values():
+        del schema["title"]
+    return {key: json.loads(json.dumps(schema, sort_keys=True)) for key, schema in found.items()}
 
 
-def _assignments(values: Mapping[str, Any]) -> str:
-    return "".join(f"{key} = {_toml(value)}\n" for key, value in values.items() if value is not None)
+def _aliases() -> dict[str, dict[str, Any]]:
+    renamed = {
+        alias: {"$ref": f"#/$defs/layer/properties/{key}", "description": f"`{key}`"} for alias, key in KEYS.items()
+    }
+    flags = {
+        flag: _SWITCH | {"description": f'`strategy = "{name}"` when true.'} for flag, name in STRATEGY_FLAGS.items()
+    }
+    return {**renamed, **flags, **_TRANSLATED_ALIASES}
 
 
-def _toml(value: Any) -> str:
-    """A value on one line. TOML has no null, so that is left blank."""
-    if isinstance(value, dict):
-        pairs = (f"{_toml(key)} = {_toml(item)}" for key, item in value.items() if item is not None)
-        return f"{{{', '.join(pairs)}}}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_toml, value))}]"
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if value is None else json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+if __name__ == "__main__":
+    for path, text in generated(Path(sys.argv[1])).items():
+        path.write_text(text, encoding="utf-8")
