@@ -8,11 +8,10 @@ from chunkmill.chunk import Chunk
 from chunkmill.chunking import Manuscript, chunk_document
 from chunkmill.chunking.structure.blocks import visible_start
 from chunkmill.document import Document
-from chunkmill.errors import DocumentError, UnsupportedError, UsageError
-from chunkmill.extract import extract
-from chunkmill.jobs.source import Source, locate_source
+from chunkmill.errors import DocumentError, UsageError
+from chunkmill.reading import read_source
 from chunkmill.settings import Settings
-from chunkmill.storage import Location, absolute
+from chunkmill.storage import Location
 
 
 class Passage(NamedTuple):
@@ -28,7 +27,7 @@ class Passage(NamedTuple):
 @dataclass
 class Corpus:
     documents: dict[str, Document] = field(default_factory=dict)
-    failures: dict[str, str] = field(default_factory=dict)
+    failures: dict[str, DocumentError] = field(default_factory=dict)
 
     @classmethod
     def read(
@@ -40,22 +39,8 @@ class Corpus:
         without: Iterable[Location] = (),
     ) -> Self:
         """The documents that a job would read. `without` names files that lie among them, such as the questions."""
-        source = Source(locate_source(location), "", include, exclude)
-        left_out = set(map(absolute, without))
         corpus = cls()
-        for item in sorted(source.items(), key=lambda item: item.key):
-            if f"{source.store.url}/{item.key}" in left_out:
-                continue
-            own = settings.for_document(item.key)
-            try:
-                if item.obstacle:
-                    raise item.obstacle
-                data, _ = source.store.read_document(item.key, own.max_document_mb)
-                corpus.documents[item.key] = extract(data, item.key, own)
-            except UnsupportedError:
-                continue
-            except DocumentError as error:
-                corpus.failures[item.key] = str(error)
+        corpus.documents.update(read_source(location, settings, include, exclude, corpus.failures.__setitem__, without))
         if not corpus.documents:
             reason = next((f" ({name}: {error})" for name, error in corpus.failures.items()), "")
             raise UsageError(f"{location} holds no document that can be read{reason}")

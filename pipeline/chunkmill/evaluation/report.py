@@ -90,7 +90,7 @@ def _bench_record(bench: Bench) -> dict[str, Any]:
         "documents": len(bench.corpus.documents),
         "questions": len(bench.questions),
         "missing": [missing._asdict() for missing in bench.missing],
-        "failures": [{"document": name, "error": error} for name, error in bench.corpus.failures.items()],
+        "failures": [{"document": name, "error": str(error)} for name, error in bench.corpus.failures.items()],
     }
 
 

@@ -1,0 +1,1 @@
+"""Adapters for LangChain and LlamaIndex. Each module needs the extra that has its name."""

@@ -1,0 +1,44 @@
+"""A source's documents, extracted one by one in this process, with no collection."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from chunkmill.document import Document
+from chunkmill.errors import DocumentError, UnsupportedError
+from chunkmill.extract import extract
+from chunkmill.jobs.source import Source, locate_source
+from chunkmill.settings import Settings
+from chunkmill.storage import Location, absolute
+
+OnError = Callable[[str, DocumentError], None]
+"""Told the name of a document that cannot be read, and why."""
+
+
+def read_source(
+    location: Location,
+    settings: Settings,
+    include: Iterable[str] = (),
+    exclude: Iterable[str] = (),
+    on_error: OnError | None = None,
+    without: Iterable[Location] = (),
+) -> Iterator[tuple[str, Document]]:
+    """What a job would read, by name, but for the files in `without`. With no `on_error`, a failure is raised."""
+    url = locate_source(location)
+    source, is_folder = Source(url, "", include, exclude), url.endswith("/")
+    left_out = set(map(absolute, without))
+    for item in sorted(source.items(), key=lambda item: item.key):
+        if f"{source.store.url}/{item.key}" in left_out:
+            continue
+        own = settings.for_document(item.key)
+        try:
+            if item.obstacle:
+                raise item.obstacle
+            data, _ = source.store.read_document(item.key, own.max_document_mb)
+            document = extract(data, item.key, own)
+        except DocumentError as error:
+            if isinstance(error, UnsupportedError) and is_folder:
+                continue
+            if not on_error:
+                raise DocumentError(f"{item.key}: {error}") from error
+            on_error(item.key, error)
+        else:
+            yield item.key, document
