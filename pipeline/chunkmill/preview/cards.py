@@ -26,6 +26,7 @@ _CUTS = {
     "word": "cut between words",
     "grapheme": "cut inside a word",
     "table": "cut at a table's edge",
+    "code": "cut at a code block's edge",
     "list": "cut at a list's edge",
     "figure": "cut at a figure's edge",
     "question": "cut before a question",
@@ -86,21 +87,22 @@ def _card(side: Side, chunk: Chunk, area: str | None, is_shared: bool) -> Markup
     parts = {"context": text[:own_start], "own": text[own_start:own_end], "overlap": text[own_end:]}
     path = " › ".join(chunk.headings)
     fill = chunk.tokens / side.manuscript.settings.max_tokens
+    is_fixed_width = chunk.kind == "code" or "table" in metadata or "```" in text
     record = {key: value for key, value in chunk.to_dict().items() if key not in ("document", "text", "boxes")}
     return tag(
         "article",
         tag(
             "header",
             tag("b", f"#{chunk.index}"),
-            tag("span", path, class_="path", title=path or None),
-            *[tag("span", "same on both sides", class_="same")] * is_shared,
+            tag("span", tag("bdi", path), class_="path", title=path or None),
+            *[tag("span", "same", class_="same", title="The same text on both sides")] * is_shared,
             tag("span", f"{chunk.kind} · {_place(chunk)}"),
             tag("span", f"{chunk.tokens:,} tokens", class_="size", style=f"--fill:{fill:.0%}"),
         ),
         tag("div", *(tag("span", part, class_=role) for role, part in parts.items() if part), class_="body"),
         tag("footer", _CUTS.get(metadata["cut"], f"cut: {metadata['cut']}")),
         id=side.anchor(chunk),
-        class_=f"{chunk.kind} {tint(chunk)}",
+        class_=tint(chunk) + " fixed" * is_fixed_width,
         style=area,
         tabindex=-1,
         data_side=side.letter,

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from chunkmill.extract.pdf.render import PageImage
 
 _DPI = 110
+_PADDING = 2  # Points between the letters and their outline.
 _MOST_PIXELS = (1400, 1400)
 
 
@@ -43,7 +44,8 @@ def _boxes(sides: Sequence[Side]) -> defaultdict[int, list[Markup]]:
     for side in sides:
         for chunk in side.chunks:
             for box in chunk.boxes:
-                shape = {"x": box.left, "y": box.top, "width": box.right - box.left, "height": box.bottom - box.top}
+                x, y = box.left - _PADDING, box.top - _PADDING
+                shape = {"x": x, "y": y, "width": box.right + _PADDING - x, "height": box.bottom + _PADDING - y}
                 rectangle = tag(
                     "rect",
                     class_=f"{side.letter} {tint(chunk)}",

@@ -28,7 +28,10 @@ function showOnPage(card, number) {
   pages.dataset.showing = card.dataset.side;
   for (const box of all("rect.selected")) box.classList.remove("selected");
   const boxes = all(`rect[data-chunk=${card.id}]`);
-  for (const box of boxes) box.classList.add("selected");
+  for (const box of boxes) {
+    box.classList.add("selected");
+    box.parentNode.append(box); // On top, as chunks cut from one paragraph share its box.
+  }
   const page = byId(`page${number}`);
   const target = boxes[0] ?? page;
   if (!target) return;
@@ -82,7 +85,8 @@ const keys = {
 };
 
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || !selected || !Object.hasOwn(keys, event.key)) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.shiftKey || !Object.hasOwn(keys, event.key)) return;
+  if (!selected && event.key !== "t") return;
   event.preventDefault();
   keys[event.key]();
 });

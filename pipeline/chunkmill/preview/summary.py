@@ -67,11 +67,13 @@ def _selector(side: Side) -> Markup:
         for name, value, threshold, style, strategy in metrics
     )
     reason = f"{provenance['reason'][0].upper()}{provenance['reason'][1:]}."
+    title: list[object] = ["Strategy: ", tag("b", provenance["strategy"])]
     if provenance.get("selector") == "report":
-        reason += " This is only reported: auto cuts every document the same way."
+        title = ["Strategy: ", tag("b", "auto"), f" (suggests {provenance['strategy']})"]
+        reason += " To follow the suggestion, set selector=strict."
     return tag(
         "details",
-        tag("summary", "Strategy: ", tag("b", provenance["strategy"])),
+        tag("summary", *title),
         tag("p", reason),
         tag("table", *rows),
         class_="selector",
