@@ -15,55 +15,17 @@ from typing import Any, NamedTuple
 
 import psutil
 
-WORDS = [
-    "the",
-    "of",
-    "and",
-    "a",
-    "to",
-    "in",
-    "is",
-    "for",
-    "with",
-    "on",
-    "ferry",
-    "harbour",
-    "tide",
-    "rope",
-    "lantern",
-    "gull",
-    "anchor",
-    "chart",
-    "crew",
-    "storm",
-    "cargo",
-    "deck",
-    "mast",
-    "pier",
-    "fog",
-    "bell",
-    "mill",
-    "grain",
-    "stone",
-    "wheel",
-    "sluice",
-    "flour",
-    "sack",
-    "ledger",
-    "invoice",
-    "repair",
-    "schedule",
-    "weather",
-    "pilot",
-    "channel",
-]
+WORDS = """
+the of and a to in is for with on ferry harbour tide rope lantern gull anchor chart crew storm cargo deck mast
+pier fog bell mill grain stone wheel sluice flour sack ledger invoice repair schedule weather pilot channel
+"""
 FILES_PER_FOLDER = 1000
 
 
 def generate(folder: Path, count: int) -> None:
     """Markdown files of about 2.5 kB, all different and the same on every run. Each fits one block of a disk."""
     dice = random.Random(0)
-    sentences = [" ".join(dice.choices(WORDS, k=dice.randint(8, 20))).capitalize() + "." for _ in range(5000)]
+    sentences = [" ".join(dice.choices(WORDS.split(), k=dice.randint(8, 20))).capitalize() + "." for _ in range(5000)]
     paragraphs = [" ".join(dice.choices(sentences, k=dice.randint(2, 6))) for _ in range(5000)]
     for number in range(count):
         path = folder / f"{number // FILES_PER_FOLDER:04}" / f"report-{number:07}.md"

@@ -8,30 +8,13 @@ from chunkmill.extract import extract
 from chunkmill.jobs.api import rechunk, run
 from chunkmill.settings import Settings
 
-WORDS = [
-    "ferry",
-    "harbour",
-    "tide",
-    "rope",
-    "lantern",
-    "gull",
-    "anchor",
-    "chart",
-    "crew",
-    "storm",
-    "cargo",
-    "deck",
-    "mast",
-    "pier",
-    "fog",
-    "bell",
-]
+WORDS = "ferry harbour tide rope lantern gull anchor chart crew storm cargo deck mast pier fog bell"
 
 
 def prose(seed, paragraphs=4):
     """Markdown that differs for each seed, at about 50 tokens a paragraph."""
     words = random.Random(seed)
-    sentences = (" ".join(words.choices(WORDS, k=9)).capitalize() + "." for _ in range(4 * paragraphs))
+    sentences = (" ".join(words.choices(WORDS.split(), k=9)).capitalize() + "." for _ in range(4 * paragraphs))
     return f"# Log {seed}\n\n" + "\n\n".join(map(" ".join, zip(*[sentences] * 4, strict=True))) + "\n"
 
 

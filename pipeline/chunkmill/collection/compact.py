@@ -102,8 +102,10 @@ def _forget(log: Log, job: str, head: Commit, cutoff: datetime) -> None:
     expired = list(takewhile(lambda commit: commit.time <= cutoff, log.between(head.oldest, head.number)))
     if any(commit.number > 1 and (commit.manifests or commit.kind != "compact") for commit in expired):
         oldest = expired[-1].number
+        changing = (commit.number for commit in expired if commit.manifests and commit.kind != "compact")
+        cursor = max(changing, default=head.oldest_cursor)
         take_snapshot(log, job, oldest)
-        _append(log, following(head, "compact", job, oldest=oldest))
+        _append(log, following(head, "compact", job, oldest=oldest, oldest_cursor=cursor))
 
 
 def _delete_unneeded(log: Log, job: str, report: Compaction) -> None:

@@ -40,9 +40,9 @@ def changes(log: Log, since: int) -> Iterator[Change]:
         raise UsageError(
             f"there is no commit {since}: the newest is {head.number}; if the collection is a new one, {_START_AGAIN}"
         )
-    if 0 < since < head.oldest:
+    if 0 < since < head.oldest_cursor:
         raise UsageError(f"commit {since} was compacted away: history starts at {head.oldest}; {_START_AGAIN}")
-    return _changes(log, since, head)
+    return _changes(log, since and max(since, head.oldest), head)
 
 
 def _changes(log: Log, since: int, head: Commit) -> Iterator[Change]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -17,12 +18,14 @@ T = TypeVar("T")
 EMPTY = Commit(
     number=0,
     time=datetime.fromtimestamp(0, UTC),
+    release="",
     kind="",
     job="",
     source="",
     settings="",
     settings_files={},
     oldest=0,
+    oldest_cursor=0,
     manifests=[],
     batches=[],
     counts=Counts(),
@@ -51,11 +54,18 @@ def create_once(store: Store, key: str, data: bytes) -> bool:
     return store.create(key, data) or store.read(key) == data
 
 
+@cache
+def release() -> str:
+    from importlib.metadata import version  # Slow to import.
+
+    return version("chunkmill")
+
+
 def following(head: Commit, kind: str, job: str, **changes: Any) -> Commit:
     """The commit after `head`. It keeps the source, the settings and the reach of the history unless told otherwise."""
     fresh = {"manifests": [], "batches": [], "counts": Counts(), "done": [], "restores": None}
     return msgspec.structs.replace(
-        head, number=head.number + 1, time=datetime.now(UTC), kind=kind, job=job, **fresh | changes
+        head, number=head.number + 1, time=datetime.now(UTC), release=release(), kind=kind, job=job, **fresh | changes
     )
 
 

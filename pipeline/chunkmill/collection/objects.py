@@ -135,7 +135,11 @@ def windows(
 
 def pack_document(document: Document) -> bytes:
     """One gzip member, so that a pack can be read by slice or as a whole."""
-    return zlib.compress(encode_lines([document]), 1, _GZIP)
+    data = encode_lines([document])
+    # Setting up a full-sized compressor would take longer than compressing a small document.
+    bits = min(max(len(data).bit_length(), 9), zlib.MAX_WBITS)
+    compressor = zlib.compressobj(1, wbits=16 + bits, memLevel=bits - 7)
+    return compressor.compress(data) + compressor.flush()
 
 
 def unpack_document(data: bytes) -> Document:
@@ -158,7 +162,7 @@ def write_manifests(store: Store, job: str, entries: Iterable[Entry]) -> list[st
 
 def manifest_lines(store: Store, keys: Iterable[str]) -> Iterator[bytes]:
     for data in ahead(lambda key: read_checked(store, key), keys, store.threads):
-        yield from zlib.decompress(data, _GZIP).splitlines()
+        yield from zlib.decompress(data, _GZIP).split(b"\n")[:-1]
 
 
 def encode_settings(values: Mapping[str, Any]) -> tuple[str, bytes]:

@@ -1,4 +1,4 @@
-"""The records that a collection stores. docs/collection-format.md describes them to other readers, so fields are only added."""
+"""The records that a collection stores, as docs/collection-format.md promises. A new field needs a default."""
 
 from datetime import datetime
 from typing import Literal
@@ -96,17 +96,20 @@ class Counts(Struct, omit_defaults=True):
 class Commit(Struct, frozen=True, kw_only=True):
     """One atomic change. Its manifests replace the entries of the documents that they name.
 
-    `counts` and `done` cover the job so far, so the newest commit alone says where a job stands.
+    `counts` and `done` cover the job so far, so the newest commit alone says where a job stands. The commits from
+    `oldest_cursor` to `oldest` all had the same chunks, so the feed still serves a follower who is at any of them.
     """
 
     number: int
     time: datetime
+    release: str
     kind: str
     job: str
     source: str
     settings: str
     settings_files: dict[str, str]
     oldest: int
+    oldest_cursor: int
     manifests: list[str]
     batches: list[str]
     counts: Counts

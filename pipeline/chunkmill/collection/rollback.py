@@ -1,6 +1,7 @@
 """Undoing, by a new commit that restores an earlier one."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from chunkmill.collection.layout import new_job_id
 from chunkmill.collection.lease import Lease, LostLeaseError
@@ -21,8 +22,9 @@ def rollback(log: Log, number: int) -> Commit:
             raise UsageError(f"commit {number} is not in the collection's history; {kept}")
         with State.at(log, head.number) as now, State.at(log, number) as then:
             manifests = write_manifests(log.store, job, _restored(now, then, job))
+        old = log.read(number)
         commit = following(
-            head, "rollback", job, manifests=manifests, settings=log.read(number).settings, restores=number
+            head, "rollback", job, manifests=manifests, source=old.source, settings=old.settings, restores=number
         )
         if not log.append(commit):
             raise LostLeaseError
@@ -30,8 +32,8 @@ def rollback(log: Log, number: int) -> Commit:
 
 
 def _restored(now: State, then: State, job: str) -> Iterator[Entry]:
-    for wanted in then.as_written():
-        current = now.take(wanted.document) or Entry(wanted.document, job)
+    for wanted, found in now.take(then.as_written(), attrgetter("document")):
+        current = found or Entry(wanted.document, job)
         if (current.content, current.problem) != (wanted.content, wanted.problem):
             yield Entry(wanted.document, job, wanted.content, wanted.problem, current.chunks)
     for newer in now.untaken():

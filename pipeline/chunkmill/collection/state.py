@@ -1,9 +1,10 @@
 """Every document's entry as of one commit, in a temporary database, so that memory does not grow with them."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, Self
+from itertools import islice
+from typing import Any, Self, TypeVar
 
 import msgspec
 
@@ -12,6 +13,9 @@ from chunkmill.collection.objects import manifest_lines, write_manifests
 from chunkmill.collection.records import Content, Entry, Snapshot
 from chunkmill.storage import StorageError
 
+T = TypeVar("T")
+
+_NAMES_PER_QUERY = 250
 _SNAPSHOT_AFTER_OBJECTS = 100
 _TWINS_BY_SIZE = 4
 
@@ -24,7 +28,7 @@ class State:
     def __init__(self, lines: Iterable[bytes] = ()) -> None:
         self._database = sqlite3.connect("", check_same_thread=False)
         self._database.executescript(
-            "PRAGMA journal_mode = OFF; PRAGMA cache_size = -65536;"
+            "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA cache_size = -65536;"
             "CREATE TABLE entries (name TEXT UNIQUE, gone, size, stamp, line)"
         )
         self._taken = bytearray()
@@ -65,13 +69,18 @@ class State:
         """How many documents have content."""
         return int(self._database.execute("SELECT count(size) FROM entries").fetchone()[0])
 
-    def take(self, name: str) -> Entry | None:
-        """Like `get`, and ticks the document off."""
-        row = self._database.execute("SELECT rowid, line FROM entries WHERE name = ? AND NOT gone", (name,)).fetchone()
-        if row is None:
-            return None
-        self._taken[row[0]] = True
-        return decode_entry(row[1])
+    def take(self, items: Iterable[T], name_of: Callable[[T], str]) -> Iterator[tuple[T, Entry | None]]:
+        """Each item with its entry, which is ticked off. One query serves many, since queries are most of the cost."""
+        remaining = iter(items)
+        while group := list(islice(remaining, _NAMES_PER_QUERY)):
+            names = list(map(name_of, group))
+            query = f"SELECT rowid, line FROM entries WHERE name IN ({','.join('?' * len(names))}) AND NOT gone"
+            found = {}
+            for row, line in self._database.execute(query, names):
+                self._taken[row] = True
+                entry = decode_entry(line)
+                found[entry.document] = entry
+            yield from zip(group, map(found.get, names), strict=True)
 
     def untaken(self) -> Iterator[Entry]:
         row = 0
@@ -100,15 +109,16 @@ def take_snapshot(log: Log, job: str, number: int) -> None:
 
 
 def snapshot_if_due(log: Log, job: str, number: int) -> None:
-    _, commits = log.recipe(number)
-    if sum(1 + len(commit.manifests) for commit in commits) > _SNAPSHOT_AFTER_OBJECTS:
+    """Not before it would halve the objects to read, so that a huge collection is not rewritten for a few changes."""
+    last, commits = log.recipe(number)
+    if sum(1 + len(commit.manifests) for commit in commits) > max(_SNAPSHOT_AFTER_OBJECTS, len(last.manifests)):
         take_snapshot(log, job, number)
 
 
 def _row(line: bytes) -> tuple[Any, ...]:
     entry = decode_entry(line)
     if content := entry.content:
-        return entry.document, 0, content.size, _stamp(content.version), line
+        return entry.document, 0, content.size, _stamp(content.version), bytearray(line)  # Binds faster than bytes.
     return entry.document, int(entry.gone), None, None, line
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from chunkmill.chunking import Manuscript, broken_guarantees
+from chunkmill.chunking import Manuscript, broken_guarantees, chunking_fingerprint
 from chunkmill.collection.history import History
 from chunkmill.collection.log import Log
 from chunkmill.collection.objects import (
@@ -15,6 +15,7 @@ from chunkmill.collection.objects import (
     unpack_document,
     windows,
 )
+from chunkmill.collection.records import Content
 from chunkmill.collection.state import State
 from chunkmill.settings import Settings
 
@@ -60,7 +61,13 @@ def _document_faults(log: Log, report: Verification) -> Iterator[str]:
                     yield f"{name}: its part of {error.args[0]} is damaged"
                     continue
                 manuscript = Manuscript(document, name, settings(content.settings).for_document(name))
-                yield from (f"{name}: {fault}" for fault in broken_guarantees(manuscript, chunks))
+                if _can_recompute(manuscript, document.text, content):
+                    yield from (f"{name}: {fault}" for fault in broken_guarantees(manuscript, chunks))
+
+
+def _can_recompute(manuscript: Manuscript, extracted: str, content: Content) -> bool:
+    """Spans refer to the cleaned text, which is not stored, and another release may have cleaned differently."""
+    return content.chunker == chunking_fingerprint(manuscript.settings) or manuscript.text == extracted
 
 
 def _line(error: DamageError) -> str:

@@ -1,5 +1,6 @@
 """A worker process of the embedded pool, and the few bytes of memory in which it shows where it is."""
 
+import gc
 import logging
 import mmap
 import os
@@ -46,6 +47,7 @@ class Beacon:
 def serve(channel: int, beacon: int, log_level: int) -> None:
     """Answers each batch with its result, or with what went wrong."""
     _die_with_parent()
+    gc.set_threshold(50_000)  # Chunking makes many small objects and few cycles.
     logging.basicConfig(format="%(message)s")
     logging.getLogger("chunkmill").setLevel(log_level)
     shown = Beacon(beacon)

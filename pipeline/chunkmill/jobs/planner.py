@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from operator import attrgetter
 
 from chunkmill.collection.log import Log
 from chunkmill.collection.objects import manifest_lines, read_settings, write_manifests
@@ -58,8 +59,7 @@ class Planner:
         job = self._job
         source = Source(job.source, job.dest, job.include, job.exclude)
         self.plan.held_before = state.held()
-        for item in source.items():
-            entry = state.take(item.key)
+        for item, entry in state.take(source.items(), attrgetter("key")):
             task = self._task_for(item, entry) if self._concerns(entry) else None
             if task and self.plan.held_before and not (task.reading or task.problem or job.refresh):
                 task.twins = state.twins(item.size, item.version)
@@ -91,20 +91,21 @@ class Planner:
     def _task_for(self, item: Item, entry: Entry | None) -> Task | None:
         """The work that a listed document needs. If it needs none, it is counted here."""
         job = self._job
-        task = Task(0, item.key, item.size, item.version, entry)
         if item.obstacle:
+            task = Task(0, item.key, item.size, item.version, entry)
             task.fail(job, item.obstacle)
             return self._settled(entry) if entry and entry.problem == task.problem else task
         if entry is None or job.refresh:
-            return task
+            return Task(0, item.key, item.size, item.version, entry)
+        reading = None
         recipe, content, problem = job.recipe(item.key), entry.content, entry.problem
         if problem and not job.only_failed and problem.stands(item.version, recipe.conditions[problem.outcome]):
             return self._settled(entry)
         if content and content.version == item.version and content.extractor == recipe.extractor(content.format):
             if not problem and content.chunker == recipe.chunker:
                 return self._settled(entry)
-            task.reading = _stored_reading(content)
-        return task
+            reading = _stored_reading(content)
+        return Task(0, item.key, item.size, item.version, entry, reading=reading)
 
     def _settled(self, entry: Entry) -> Task | None:
         if trouble := entry.trouble:

@@ -8,8 +8,9 @@ from chunkmill.errors import DocumentError, PassingError, UnsupportedError, Usag
 from chunkmill.globs import matches
 from chunkmill.storage import Item, Location, absolute, open_store
 
+# For a key with a slash put before it: a pattern that starts with a plain character is searched far faster.
 _UNWANTED = re.compile(
-    r"(?:^|/)(?:(?P<dots>\.\.?(?:/|$))|(?P<hidden>\.[^/]*/?)|(?P<lock>~\$[^/]*$)"
+    r"/(?:(?P<dots>\.\.?(?:/|$))|(?P<hidden>\.[^/]*/?)|(?P<lock>~\$[^/]*$)"
     r"|(?P<system>__MACOSX/|\$RECYCLE\.BIN/|lost\+found/|(?:[Tt]humbs\.db|[Dd]esktop\.ini)$))"
 )
 _REASONS = {
@@ -48,16 +49,17 @@ class Source:
         """Each name that the job covers, once. What is not to be read comes with its obstacle."""
         whole = True
         reported = set()
+        narrowed = self._collection or self._include or self._exclude
         for item in self._listing():
             if isinstance(item.obstacle, PassingError) and not self._shut_out(item.key):
                 whole = False
                 obstacle = PassingError(f"{item.obstacle}; nothing is removed until it can be, or is excluded")
                 yield Item(_spelled(item.key), obstacle=obstacle)
-            elif not self.covers(item.key):
+            elif narrowed and not self.covers(item.key):
                 continue
-            elif not self._only and (match := _UNWANTED.search(item.key)):
+            elif not self._only and (match := _UNWANTED.search(f"/{item.key}")):
                 # A hidden folder is one line of the report, however much it holds.
-                name = _spelled(item.key if match["dots"] else item.key[: match.end()])
+                name = _spelled(item.key if match["dots"] else item.key[: match.end() - 1])
                 if name not in reported:
                     reported.add(name)
                     yield Item(name, obstacle=UnsupportedError(_REASONS[str(match.lastgroup)]))
@@ -70,7 +72,7 @@ class Source:
     def _listing(self) -> Iterable[Item]:
         if self._only:
             return filter(None, [self.store.find(self._only)])
-        return self.store.list(enter=lambda folder: not self._shut_out(folder) and not _UNWANTED.search(folder))
+        return self.store.list(enter=lambda folder: not self._shut_out(folder) and not _UNWANTED.search(f"/{folder}"))
 
     def _shut_out(self, name: str) -> bool:
         if self._collection and name.startswith(self._collection):

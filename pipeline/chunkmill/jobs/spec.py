@@ -9,7 +9,7 @@ import msgspec
 
 from chunkmill.chunking import chunking_fingerprint
 from chunkmill.collection.layout import ensure_collection, is_collection, new_job_id, require_collection
-from chunkmill.collection.log import EMPTY, Log
+from chunkmill.collection.log import EMPTY, Log, release
 from chunkmill.collection.objects import digest, encode_settings, read_settings
 from chunkmill.collection.records import Commit, Outcome
 from chunkmill.errors import SettingsError, UsageError
@@ -38,12 +38,9 @@ class Recipe:
     @cached_property
     def conditions(self) -> dict[Outcome, str]:
         """Any setting, or a new release, may cure a failure. Only those of extraction can make a file readable."""
-        from importlib.metadata import version  # Slow to import.
-
-        release = version("chunkmill")
         everything = digest(msgspec.json.encode(self.settings.stored() | {"rules": ()}), 16)
         reading = self.settings.fingerprint(TextSettings, EngineSettings)
-        return {"failed": f"{release}-{everything}", "skipped": f"{release}-{reading}"}
+        return {"failed": f"{release()}-{everything}", "skipped": f"{release()}-{reading}"}
 
 
 class Job(msgspec.Struct, frozen=True, kw_only=True, dict=True):
@@ -86,10 +83,11 @@ class Job(msgspec.Struct, frozen=True, kw_only=True, dict=True):
         return {}
 
     def recipe(self, name: str) -> Recipe:
-        chosen = self.resolved.for_document(name)  # One object for each combination of rules.
-        if id(chosen) not in self._recipes:
-            self._recipes[id(chosen)] = Recipe(chosen, self.ocr)
-        return self._recipes[id(chosen)]
+        # There is one object for each combination of rules.
+        chosen = self.resolved.for_document(name) if self.settings.get("rules") else self.resolved
+        if not (recipe := self._recipes.get(id(chosen))):
+            recipe = self._recipes[id(chosen)] = Recipe(chosen, self.ocr)
+        return recipe
 
     def check_source(self, head: Commit) -> None:
         if head.source not in ("", self.source) and not self.allow_new_source:

@@ -1,7 +1,9 @@
 """What a store must do, and how it says that it cannot."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, Protocol
+from typing import Protocol
+
+from msgspec import Struct
 
 from chunkmill.errors import ChunkmillError, DocumentError, LimitError
 
@@ -16,7 +18,7 @@ class MissingError(StorageError):
     """There is no such object."""
 
 
-class Item(NamedTuple):
+class Item(Struct, frozen=True, gc=False):
     """One line of a listing. A key that ends in a slash is a folder that was not entered.
 
     `version` changes whenever the content may have. Its part before any slash usually survives a rename.

@@ -31,16 +31,17 @@ class LocalStore:
         with self._explained("list", folder):
             walks = [self._children(folder)]
         while walks:
-            item = next(walks[-1], None)
-            if item is None:
-                walks.pop()
-            elif not item.key.endswith("/") or not enter(item.key):
-                yield item
-            else:
+            for item in walks[-1]:
+                if item.key[-1] != "/" or not enter(item.key):
+                    yield item
+                    continue
                 try:
                     walks.append(self._children(item.key))
+                    break
                 except OSError as error:
-                    yield item._replace(obstacle=PassingError(f"the folder cannot be listed: {error.strerror}"))
+                    yield Item(item.key, obstacle=PassingError(f"the folder cannot be listed: {error.strerror}"))
+            else:
+                walks.pop()
 
     def find(self, key: str) -> Item | None:
         with self._explained("read", key), suppress(FileNotFoundError, NotADirectoryError):
@@ -110,24 +111,22 @@ class LocalStore:
             names = sorted(os.listdir(self._path(folder)))  # noqa: PTH208 (a million Paths are slow and large)
         except FileNotFoundError:
             names = []
-        return filter(None, (self._item(folder + name) for name in names))
+        return filter(None, map(self._item, map(folder.__add__, names)))
 
     def _item(self, key: str) -> Item | None:
         try:
             status = os.lstat(f"{self.url}/{key}")
             if stat.S_ISLNK(status.st_mode):
                 status = self._link_target(key).stat()
-            elif stat.S_ISDIR(status.st_mode):
-                return Item(f"{key}/")
         except FileNotFoundError:
             return None
         except UnsupportedError as obstacle:
             return Item(key, obstacle=obstacle)
         except OSError as error:  # It may be a folder, so nothing is known of what lies below it.
             return Item(key, obstacle=PassingError(f"it cannot be read: {error.strerror}"))
-        if not stat.S_ISREG(status.st_mode):
-            return Item(key, obstacle=UnsupportedError(_NOT_A_FILE))
-        return Item(key, status.st_size, _version(status))
+        if stat.S_ISREG(status.st_mode):
+            return Item(key, status.st_size, _version(status))
+        return Item(f"{key}/") if stat.S_ISDIR(status.st_mode) else Item(key, obstacle=UnsupportedError(_NOT_A_FILE))
 
     def _link_target(self, key: str) -> Path:
         try:
@@ -180,7 +179,7 @@ class LocalStore:
 
 def _version(status: os.stat_result) -> str:
     # Tools that copy files put the modification time back, but nothing can put the change time back.
-    return f"{status.st_size:x}-{status.st_mtime_ns:x}/{status.st_ctime_ns:x}"
+    return f"{status.st_size}-{status.st_mtime_ns}/{status.st_ctime_ns}"
 
 
 def _let_clock_tick(status: os.stat_result) -> None:

@@ -1,16 +1,22 @@
 """An S3 prefix as a store. Endpoint, keys and region are boto3's own configuration."""
 
+import base64
+import hashlib
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from datetime import datetime
 from functools import cache, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import boto3
+import botocore.session
 from botocore import exceptions
 from botocore.config import Config
+from botocore.parsers import ResponseParserError
+from botocore.utils import parse_timestamp
 from urllib3.exceptions import HTTPError
 
 from chunkmill.errors import PassingError, UnreachableError
@@ -30,18 +36,22 @@ _PASSING_FAULTS = (
     exceptions.IncompleteReadError,
     exceptions.FlexibleChecksumError,
     exceptions.CredentialRetrievalError,
+    ResponseParserError,  # A reply of 200 may hold broken XML.
     HTTPError,  # botocore lets a TLS fault in the middle of a body through as it is.
 )
 _CURES = {
     "NoSuchBucket": "create the bucket, or check its name and AWS_ENDPOINT_URL",
     "AccessDenied": "check the keys and the bucket's policy",
     "InvalidAccessKeyId": "check AWS_ACCESS_KEY_ID",
+    "ExpiredToken": "renew the credentials, and run again",
     "SignatureDoesNotMatch": "check AWS_SECRET_ACCESS_KEY",
 }
 _DOCUMENT_FAULTS = {
     "NoSuchKey": VANISHED,
     "InvalidObjectState": "the object is in cold storage; restore it, and the next run reads it",
     "AccessDenied": "access to the object is denied; the keys need s3:GetObject on it, and its KMS key if it has one",
+    "InvalidRequest": "S3 refuses to serve the object, as it does one that is encrypted with a customer's own key",
+    "KMS": "the object's KMS key cannot be used; enable it, and the next run reads it",
 }
 _making_client = threading.Lock()
 # A child that was forked while another thread held the lock would wait for it for ever.
@@ -65,7 +75,7 @@ class S3Store:
                 # Consoles and file gateways mark a folder with an empty object.
                 if not found["Key"].endswith(("/", "_$folder$")):
                     yield Item(found["Key"].removeprefix(self._prefix), found["Size"], found["ETag"].strip('"'))
-            if not page.get("IsTruncated"):
+            if page.get("IsTruncated") is False:  # An empty reply must not pass for the end.
                 return
             if not (token := page.get("NextContinuationToken")):
                 raise StorageError(f"cannot list {self.url}: the server cut the listing short and gave no way on")
@@ -96,9 +106,9 @@ class S3Store:
             try:
                 reply = client.get_object(**self._address(key))
             except exceptions.ClientError as error:
-                if _code(error) not in _DOCUMENT_FAULTS:
-                    raise
-                raise PassingError(_DOCUMENT_FAULTS[_code(error)]) from None
+                if fault := _DOCUMENT_FAULTS.get(_code(error).partition(".")[0]):
+                    raise PassingError(fault) from None
+                raise
             with closing(reply["Body"]) as body:
                 check_size(reply["ContentLength"], limit_mb)
                 return body.read(), reply["ETag"].strip('"')
@@ -173,7 +183,34 @@ def _client(*identity: object) -> "S3Client":
         max_pool_connections=2 * _THREADS,
         tcp_keepalive=True,
     )
-    return boto3.Session().client("s3", config=config)
+    session = botocore.session.get_session()
+    session.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=_timestamp)
+    client = boto3.Session(botocore_session=session).client("s3", config=config)
+    client.meta.events.register("before-sign.s3.DeleteObjects", _add_md5)
+    client.meta.events.register("needs-retry.s3.PutObject", _retry_conflict)
+    return client
+
+
+def _timestamp(value: Any) -> datetime:
+    """botocore's own parser is most of the cost of a listing."""
+    try:
+        return datetime.fromisoformat(value)
+    except (TypeError, ValueError):
+        return parse_timestamp(value)
+
+
+def _add_md5(request: Any, **_: object) -> None:
+    """botocore sends a CRC32 instead, which many servers do not take for a deletion."""
+    del request.headers["Content-MD5"]
+    request.headers["Content-MD5"] = base64.b64encode(
+        hashlib.md5(request.body, usedforsecurity=False).digest()
+    ).decode()
+
+
+def _retry_conflict(response: Any, attempts: int, **_: object) -> float | None:
+    """The pause before another try. Of two conditional writes at once, S3 tells one to retry, and botocore does not."""
+    conflict = response and response[1].get("Error", {}).get("Code") == "ConditionalRequestConflict"
+    return 0.1 * attempts if conflict and attempts < 5 else None
 
 
 def _code(error: exceptions.ClientError) -> str:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -103,39 +104,42 @@ def documents(dest: str, status: str | None, as_json: bool) -> None:
 @_dest
 @_json
 def log(dest: str, as_json: bool) -> None:
-    """Show the history of the collection DEST, oldest first."""
+    """Show the history of the collection DEST, oldest first: a line for each job, with its commits.
+
+    With --json, a line for each commit.
+    """
     collection = _open(dest)
     if as_json:
         write_records(collection.log())
         return
     previous = None
-    for commit in collection.log():
-        notes = [_what(commit, previous)]
+    for _, commits in groupby(collection.log(), lambda commit: commit.job):
+        first, *later = commits
+        commit = later[-1] if later else first
+        notes = [_what(commit)]
         if previous and previous.source != commit.source:
             notes.append(f"source {commit.source}")
         if previous and previous.settings != commit.settings:
             old, new = collection.settings(previous.number), collection.settings(commit.number)
             notes += [f"{key} {old.get(key)} -> {value}" for key, value in new.items() if old.get(key) != value]
         when = f"{commit.time:%Y-%m-%d %H:%M:%S}Z"
-        _print(f"{commit.number:>4}  {when}  {commit.kind:<8}  {commit.job}  {'; '.join(filter(None, notes))}")
+        numbers = f"{first.number}-{commit.number}" if later else str(commit.number)
+        _print(f"{numbers:>9}  {when}  {commit.kind:<8}  {commit.job}  {'; '.join(filter(None, notes))}")
         previous = commit
 
 
-def _what(commit: "Commit", previous: "Commit | None") -> str:
+def _what(commit: "Commit") -> str:
+    """What a job did, from its last commit."""
     if commit.kind == "rollback":
         return f"restored commit {commit.restores}"
     if commit.kind == "compact":
         return "rewrote stale objects" if commit.manifests else f"history starts at commit {commit.oldest}"
-
-    def own(count: str) -> int:
-        """A commit's counts include those of its job's earlier commits."""
-        earlier = getattr(previous.counts, count) if previous and previous.job == commit.job else 0
-        return int(getattr(commit.counts, count) - earlier)
-
-    outcomes = ("chunked", "unchanged", "skipped", "failed", "removed")
-    parts = [f"{own(outcome):,} {outcome}" for outcome in outcomes if own(outcome)]
-    if own("chunks_added") or own("chunks_removed"):
-        parts.append(f"chunks +{own('chunks_added'):,} -{own('chunks_removed'):,}")
+    counts = commit.counts
+    outcomes = ("chunked", "skipped", "failed", "removed")
+    parts = [f"{count:,} {outcome}" for outcome in outcomes if (count := getattr(counts, outcome))]
+    parts += [f"{counts.unchanged:,} touched but the same"] if counts.unchanged else []
+    if counts.chunks_added or counts.chunks_removed:
+        parts.append(f"chunks +{counts.chunks_added:,} -{counts.chunks_removed:,}")
     return ", ".join(parts)
 
 
