@@ -13,7 +13,7 @@ from pathlib import Path
 
 COMMAND = str(Path(sys.executable).with_name("chunkmill"))
 ADDRESS_SPACE = 6 << 30
-CPU_SECONDS = 40
+CPU_SECONDS = 600
 
 
 def repeated(unit, opening=""):

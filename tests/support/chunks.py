@@ -35,3 +35,7 @@ def table(rows, columns=("Part", "Bin", "Count")):
     lines = [columns, ["---"] * len(columns)]
     lines += [[f"{name.lower()}{row}" for name in columns] for row in range(1, rows + 1)]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def own_text(text, chunk):
+    return "".join(text[start:end] for start, end in chunk.spans)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,8 @@ from chunkmill_worker.cli.output import complain, write_bytes, write_records
 
 if TYPE_CHECKING:
     from chunkmill.settings import Settings
+
+Reader = Callable[[], bytes]  # Not the bytes themselves, so that they are freed once they are extracted.
 
 _files = click.argument("files", nargs=-1, required=True, metavar="FILE...", type=click.Path(readable=False))
 _stdin_name = click.option(
@@ -30,8 +33,8 @@ def chunk(files: tuple[str, ...], format: str, stdin_name: str, chosen: Chosen) 
     from chunkmill.chunking import chunk_document
     from chunkmill.extract import extract
 
-    def print_chunks(data: bytes, name: str, settings: "Settings") -> None:
-        chunks = chunk_document(extract(data, name, settings), name, settings)
+    def print_chunks(read: Reader, name: str, settings: "Settings") -> None:
+        chunks = chunk_document(extract(read(), name, settings), name, settings)
         if format == "pretty":
             from chunkmill_worker.cli.pretty import print_pretty
 
@@ -59,8 +62,8 @@ def extract(files: tuple[str, ...], as_json: bool, format: str, output: str, std
     from chunkmill import extract as extraction
     from chunkmill.chunking import Manuscript
 
-    def print_text(data: bytes, name: str, settings: "Settings") -> None:
-        document = Manuscript(extraction.extract(data, name, settings), name, settings).document
+    def print_text(read: Reader, name: str, settings: "Settings") -> None:
+        document = Manuscript(extraction.extract(read(), name, settings), name, settings).document
         if as_json:
             pages = [[page.start, page.end] for page in document.pages]
             write_records([{"document": name, "text": document.text, "pages": pages}])
@@ -69,13 +72,13 @@ def extract(files: tuple[str, ...], as_json: bool, format: str, output: str, std
 
     written: set[Path] = set()
 
-    def write_layout(data: bytes, name: str, settings: "Settings") -> None:
+    def write_layout(read: Reader, name: str, settings: "Settings") -> None:
         from chunkmill.extract.interchange import layout_json
 
         target = Path(output, f"{Path(name).stem}_layout.json")
         if target in written:
             raise DocumentError(f"another file has just been written to {target}; give this one its own --output")
-        layout = layout_json(data, name, settings)
+        layout = layout_json(read(), name, settings)
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(layout)
         written.add(target)
@@ -85,7 +88,7 @@ def extract(files: tuple[str, ...], as_json: bool, format: str, output: str, std
 
 
 def _for_each(
-    files: tuple[str, ...], stdin_name: str, settings: "Settings", handle: Callable[[bytes, str, "Settings"], None]
+    files: tuple[str, ...], stdin_name: str, settings: "Settings", handle: Callable[[Reader, str, "Settings"], None]
 ) -> None:
     """A file that fails is reported, the rest are still done, and the exit status is then 1."""
     from chunkmill.api import document_name, read_file
@@ -95,7 +98,7 @@ def _for_each(
         name = document_name(stdin_name if file == "-" else file)
         own = settings.for_document(name)
         try:
-            handle(sys.stdin.buffer.read() if file == "-" else read_file(file, own), name, own)
+            handle(sys.stdin.buffer.read if file == "-" else partial(read_file, file, own), name, own)
         except DocumentError as error:
             complain(f"{name}: {error}")
             failed = True

@@ -109,9 +109,11 @@ class Context:
         blocks = overlapping(self._manuscript.blocks, start, end)
         lines: list[str] = []
         for block in reversed(blocks) if backwards else blocks:
-            if block.kind not in ("paragraph", "list", "quote") or block.start < start or block.end > end:
+            if block.kind not in ("paragraph", "list", "quote"):
                 break
-            found = [line for line in self._manuscript.text[block.start : block.end].split("\n") if line.strip()]
+            found = self._manuscript.text[max(start, block.start) : min(end, block.end)].split("\n")
+            whole = found[block.start < start : len(found) - (block.end > end)]
+            found = [line for line in whole if line.strip()]
             lines = found + lines if backwards else lines + found
         return lines
 

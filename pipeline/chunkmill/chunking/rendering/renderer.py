@@ -30,7 +30,10 @@ class Renderer:
             if tokens <= self._ceiling:
                 text = opening + applied(self._text, start, end, edits) + closing
                 context = len(opening) + sum(len(edit.text) for edit in edits if edit.end == start)
-                return described(self._manuscript, view, text, tokens, context)
+                draft = described(self._manuscript, view, text, tokens, context)
+                if closing:
+                    draft.metadata["overlap_chars"] = len(closing)
+                return draft
         return None
 
     def fits(self, start: int, end: int) -> bool:

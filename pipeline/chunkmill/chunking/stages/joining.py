@@ -25,6 +25,12 @@ def recut(manuscript: Manuscript, earlier: Draft, later: Draft, position: int, r
 
 def _redrawn(manuscript: Manuscript, start: int, end: int, cut: str, sealed: bool) -> Draft | None:
     draft = manuscript.renderer.draft(start, end) if end - start <= merged_chars(manuscript.settings) else None
-    if draft:
-        draft.cut, draft.sealed = cut, sealed
+    if not draft or _has_too_many_rows(manuscript, draft):
+        return None
+    draft.cut, draft.sealed = cut, sealed
     return draft
+
+
+def _has_too_many_rows(manuscript: Manuscript, draft: Draft) -> bool:
+    rows = manuscript.strategy.shapes_tables and draft.metadata.get("table", {}).get("rows")
+    return bool(rows) and rows[1] - rows[0] >= manuscript.settings.table_max_rows

@@ -22,7 +22,8 @@ def overlap(manuscript: Manuscript, drafts: list[Draft]) -> list[Draft]:
 
 
 def _overlapped(manuscript: Manuscript, draft: Draft, following: Draft) -> Draft:
-    if draft.sealed or draft.has_figure or following.has_figure:
+    quotes_already = "overlap_chars" in draft.metadata
+    if draft.sealed or quotes_already or draft.has_figure or following.has_figure:
         return draft
     text, settings = manuscript.text, manuscript.settings
     gap = text[draft.end : following.start]

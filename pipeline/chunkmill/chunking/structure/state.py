@@ -1,5 +1,6 @@
 """markdown-it's parsing state, changed to keep a tree of offsets where it would keep tokens and copies of text."""
 
+from array import array
 from itertools import accumulate
 from operator import add, sub
 from typing import Any, Literal
@@ -41,10 +42,11 @@ class TreeState(StateBlock):
         if not lines[-1].strip(" \t"):
             lines.pop()
         lengths = list(map(len, lines))
-        self.line_starts = list(accumulate([length + 1 for length in lengths], initial=0))
+        # Arrays take a tenth of the memory of lists.
+        self.line_starts = array("I", list(accumulate([length + 1 for length in lengths], initial=0)))
         self.line_starts[-1] = len(text)
-        self.bMarks = self.line_starts.copy()  # Rules move these past the markers of quotes.
-        self.eMarks = [*map(add, self.line_starts, lengths), len(text)]
+        self.bMarks = self.line_starts[:]  # type: ignore[assignment]  # Rules move these past the markers of quotes.
+        self.eMarks = array("I", [*map(add, self.line_starts, lengths), len(text)])  # type: ignore[assignment]
         self.tShift = [*map(sub, lengths, [len(line.lstrip(" \t")) for line in lines]), 0]
         self.sCount = self.tShift.copy()
         if "\t" in text:
