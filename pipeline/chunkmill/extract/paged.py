@@ -40,7 +40,7 @@ def read_pages(data: bytes, numbers: range, settings: Settings, on_page: OnPage 
 
 
 def assemble(pages: Iterable[PageLayout], format: str, settings: Settings) -> Document:
-    """One document from pages in any order, which are left as they are."""
+    """One document from pages in any order. It changes them, so they cannot be assembled again."""
     return document_of(sorted(pages, key=lambda page: page.number), format, settings)
 
 

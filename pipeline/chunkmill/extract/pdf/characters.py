@@ -58,15 +58,18 @@ def _with_accents_placed(text: str, text_page: pdfium.PdfTextPage) -> str:
     """TeX draws an accent on its own over its letter, and PDFium may put it words away, between spaces."""
     places = [] if text.isascii() else [accent.start() for accent in _LOOSE_ACCENT.finditer(text)]
     characters = list(text) if places else []
+    under, (reference, *_) = native.floats(4)
     for at in places[:500]:
         left, bottom, right, top = text_page.get_charbox(at)
-        for index in sorted(range(max(at - 30, 0), min(at + 4, len(text))), key=lambda index: abs(index - at)):
-            letter = unicodedata.normalize("NFC", text[index].replace("ı", "i") + _ACCENTS[text[at]])
-            under = text_page.get_charbox(index, loose=True) if len(letter) == 1 and letter.isalpha() else None
-            if under and under[0] < (left + right) / 2 < under[2] and under[1] - 3 < bottom and top < under[3] + 5:
-                characters[index] = letter
-                _close_up(characters, at, text_page)
-                break
+        line_start = max(text.rfind("\n", 0, at) + 1, at - 150)
+        for index in (*range(at + 1, min(at + 4, len(text))), *range(at - 1, line_start - 1, -1)):
+            native.char_box(text_page.raw, index, reference)  # Left, top, right, bottom.
+            if under[0] < (left + right) / 2 < under[2] and under[3] - 3 < bottom and top < under[1] + 5:
+                letter = unicodedata.normalize("NFC", text[index].replace("ı", "i") + _ACCENTS[text[at]])
+                if len(letter) == 1 and letter.isalpha():
+                    characters[index] = letter
+                    _close_up(characters, at, text_page)
+                    break
     return "".join(characters) or text
 
 

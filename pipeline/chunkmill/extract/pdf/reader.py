@@ -12,6 +12,7 @@ from chunkmill.extract.engines.layout import Element, PageLayout
 from chunkmill.extract.pdf.backends import backend_for
 from chunkmill.extract.pdf.characters import finished, is_garbled, plain_text
 from chunkmill.extract.pdf.files import is_pdf, open_page, open_pdf
+from chunkmill.extract.pdf.ocr_layer import is_ocr_layer
 from chunkmill.extract.pdf.outline import bookmarks_by_page
 from chunkmill.extract.pdf.sheet import Sheet
 from chunkmill.extract.pdf.textlayer import is_cropped, sheet_of
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 _STAMP_LENGTH = 200  # Characters. A scan may carry this much real text, such as a page number or a notice.
 _OUTLINED_PATHS = 60  # So many shapes with no text are probably letters turned into outlines.
+_OTHER_SCRIPTS = re.compile("[\u0370-\u1dff\uac00-\ud7af]")  # Neither Latin, Chinese nor Japanese.
 
 
 @dataclass(slots=True, frozen=True)
@@ -93,7 +95,8 @@ def _read_page(
     from_scan: Callable[[Sheet, "PageImage"], PageLayout],
 ) -> PageLayout:
     garbled = is_garbled(source.text)
-    if not garbled and not _is_scan(source):
+    is_read_again = settings.engine == "deepdoc" and _is_worth_reading_again(source, settings)
+    if not (garbled or is_read_again or _is_scan(source)):
         return from_text(source)
     if not (backend := backend_for(settings)):
         layout = PageLayout(source.number, *source.page.get_size()) if garbled else from_text(source)
@@ -105,8 +108,14 @@ def _read_page(
     picture = render(source.page, source.number, settings, scan_dpi(source.page))
     sheet = recognise(picture, backend, settings)
     # A title over a photograph is no scan, and its own text is better than what OCR makes of it.
-    adds_text = sum(len(word.text) for word in sheet.words) > 1.5 * len(source.text)
+    adds_text = sum(len(word.text) for word in sheet.words) > (0.7 if is_read_again else 1.5) * len(source.text)
     return from_scan(sheet, picture) if garbled or adds_text else from_text(source)
+
+
+def _is_worth_reading_again(source: TextPage, settings: Settings) -> bool:
+    """Whether the text is an earlier OCR's, in a script that RapidOCR's model knows."""
+    is_known = 50 * len(_OTHER_SCRIPTS.findall(source.text)) < len(source.text)
+    return is_known and is_ocr_layer(source.text_page) and backend_for(settings) == "rapidocr"
 
 
 def _loses_words(plain: str, kept: str) -> bool:

@@ -86,6 +86,11 @@ class Font(Struct, frozen=True, gc=False):
     monospaced: bool = False
 
 
+def snapped(size: float, usual: float) -> float:
+    """A size that OCR estimated, taken for the page's usual one if it is near."""
+    return max(round(usual if 0.82 * usual < size < 1.22 * usual else size, 1), 0.1)
+
+
 class Word(Rect, gc=False):
     """As tall as its font's size, whatever its letters. One that is not `upright` is a whole line."""
 

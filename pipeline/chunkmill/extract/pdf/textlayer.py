@@ -11,10 +11,13 @@ from chunkmill.extract.pdf.analysis.runs import runs_of
 from chunkmill.extract.pdf.characters import VOID, finished
 from chunkmill.extract.pdf.drawings import drawings_of
 from chunkmill.extract.pdf.fonts import SLANTED, Fonts
+from chunkmill.extract.pdf.ocr_layer import even_out_sizes, is_ocr_layer
 from chunkmill.extract.pdf.patterns import is_right_to_left
 from chunkmill.extract.pdf.sheet import ASCENT, DESCENT, Font, Rect, Sheet, Word, around
+from chunkmill.extract.writer import superscript
 
 _UNFINISHED = re.compile(f"[{VOID}\ud800-\udfff]")
+_LAST_NUMBER = re.compile(r"\d{1,9}[-−]?\d{1,3}$")
 _WORD = re.compile(r"[^\s\x00-\x1f\xad]+\xad?|\xad")
 
 
@@ -37,7 +40,10 @@ def sheet_of(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, text: str, num
     if is_cropped(page):
         words = list(filter(Rect(0, 0, width, height).touches, words))
     drawings = drawings_of(page, left, top, size, quarters)
-    return Sheet(number, width, height, words, drawings, (page.get_rotation() // 90 - quarters) % 4)
+    if recognised := bool(drawings.images) and is_ocr_layer(text_page):
+        even_out_sizes(words)
+    turns = (page.get_rotation() // 90 - quarters) % 4
+    return Sheet(number, width, height, words, drawings, turns, recognised=recognised)
 
 
 def _words_by_direction(
@@ -56,6 +62,9 @@ def _words_by_direction(
         middle = start + length // 2 if length > 2 else start  # The ends may be a raised mark.
         text_object = char_object(handle, middle)
         if text_object.value != current:
+            if text[middle] == VOID:  # The place of an accent or of a space, which says nothing of the word.
+                middle = next((index for index in range(start, end) if text[index] != VOID), start)
+                text_object = char_object(handle, middle)
             current = text_object.value
             font, direction, x, y = fonts.of(text_object, middle, max(first[1] - first[3], first[2] - first[0]))
             em = font.size
@@ -66,7 +75,9 @@ def _words_by_direction(
             char_box(handle, end - 1, last_reference)
             left, right = first[0], last[2]
         if not direction and 0.15 * em * (length - 1) <= right - left < em * (0.62 * length + 1.2):
-            upright.append(Word(left - page_left, top, right - page_left, bottom, match[0], font))
+            is_raised = last[3] > first[3] + 1 and length > 1
+            word_text = _with_exponent(text_page, match, em) if is_raised else match[0]
+            upright.append(Word(left - page_left, top, right - page_left, bottom, word_text, font))
             continue
         for piece, at in _pieces(text_page, text, start, end, em):
             rect = Rect(at.left - page_left, at.top + page_top, at.right - page_left, at.bottom + page_top)
@@ -77,6 +88,16 @@ def _words_by_direction(
         for word in chain(*directions):
             word.text = finished(word.text) or "\ufffd"
     return directions
+
+
+def _with_exponent(text_page: pdfium.PdfTextPage, word: re.Match[str], em: float) -> str:
+    """Keeps raised digits apart from a number before them, so that 10⁶ does not become 106."""
+    if number := _LAST_NUMBER.search(word.string, *word.span()):
+        first, *others = (text_page.get_charbox(index)[1] for index in range(*number.span()))
+        for index, bottom in enumerate(others, number.start() + 1):
+            if bottom > first + 0.2 * em:
+                return word.string[word.start() : index] + superscript(word.string[index : word.end()])
+    return word[0]
 
 
 def _pieces(text_page: pdfium.PdfTextPage, text: str, start: int, end: int, em: float) -> Iterator[tuple[str, Rect]]:

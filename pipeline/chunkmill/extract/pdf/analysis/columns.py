@@ -83,7 +83,7 @@ def _gutters(bands: list[Band], em: float) -> Iterator[tuple[int, int, float]]:
             before, gap = _followed(bands, start, -1, gap, least)
             x = gap[1] - least / 2
             followed.append((end, x))
-            if bands[end - 1].bottom - bands[before + 1].top > 2.5 * em:
+            if bands[end - 1].bottom - bands[before + 1].top > 2 * em:
                 yield from _sections(bands, before + 1, end, x, em)
 
 
@@ -131,7 +131,14 @@ def _is_drawn_across(left: list[Item], right: list[Item]) -> bool:
 
 
 def _are_both_prose(left: list[Item], right: list[Item]) -> bool:
-    return all(_prose(side) >= max(5, 0.45 * len(side)) for side in (left, right))
+    return _is_prose(left) and _is_prose(right)
+
+
+def _is_prose(side: list[Item]) -> bool:
+    """By count, or by width where formulas have fallen into many small pieces."""
+    lines = _prose(side)
+    scraps = sum([item.width for item in side if isinstance(item, Run) and not item.is_prose])
+    return lines >= 5 and (lines >= 0.45 * len(side) or scraps < 0.4 * sum([item.width for item in side]))
 
 
 def _prose(items: list[Item]) -> int:

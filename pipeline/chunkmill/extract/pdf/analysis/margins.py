@@ -24,7 +24,7 @@ def head_body_foot(items: list[Item], sheet: Sheet, em: float) -> tuple[list[lis
     for index, band in enumerate(bands[:-1][:3]):
         if band.bottom > _MARGIN * sheet.height or not _is_loose_line(band, em):
             break
-        if bands[index + 1].top - band.bottom > (0.3 if _is_numbered(band) and not first else 0.8) * em:
+        if bands[index + 1].top - band.bottom > (0.3 if _is_numbered(band) else 0.8) * em:
             first = index + 1
     for index in range(len(bands) - 1, max(first, len(bands) - 4), -1):
         band = bands[index]

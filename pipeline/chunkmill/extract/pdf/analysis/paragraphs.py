@@ -163,7 +163,7 @@ class _Column:
         element = Element(
             "paragraph", joined(self.texts[start:end]), sheet.box(area), font_size=size, bold=all(self.bold[start:end])
         )
-        if all(self.code[start:end]) and len(lines) > 1:
+        if all(self.code[start:end]) and (len(lines) > 1 or len(lines[0].words) > 1):
             element.kind, element.text = "code", "\n".join(_spaced(line, area.left) for line in lines)
         elif (
             (". . ." in element.text or "....." in element.text)

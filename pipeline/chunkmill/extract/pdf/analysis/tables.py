@@ -77,12 +77,20 @@ def _is_item(line: Line) -> bool:
 
 
 def _is_row(line: Line) -> bool:
-    if len(line.runs) < 2 or _is_item(line) or _is_title_or_note(line):
+    if len(line.runs) < 2 or _is_item(line) or _is_title_or_note(line) or _is_stretched(line):
         return False
     return (
         not _FORMULA.search(line.main.text)
         or sum(len(run.text) > 3 and not _FORMULA.search(run.text) for run in line.runs) > 1
         or _has_figures(line)
+    )
+
+
+def _is_stretched(line: Line) -> bool:
+    """Justified text whose spaces have grown as wide as a table's narrowest gaps."""
+    runs = line.runs
+    return 2 * sum([run.text[0].islower() for run in runs]) > max(len(runs), 4) and all(
+        after.left - before.right < 1.6 * line.main.font.size for before, after in pairwise(runs)
     )
 
 

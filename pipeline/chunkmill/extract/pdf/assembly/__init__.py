@@ -1,8 +1,6 @@
 """Turns the pages that any engine has read into one document. Whatever needs more than one page is decided here."""
 
 from collections import Counter
-from copy import copy
-from dataclasses import replace
 
 from chunkmill.document import Document
 from chunkmill.errors import DocumentError, PassingError, UnsupportedError
@@ -19,7 +17,8 @@ from chunkmill.settings import Settings
 
 
 def document_of(pages: list[PageLayout], format: str, settings: Settings) -> Document:
-    pages = [replace(page, elements=[copy(e) for e in page.elements if e.text.strip() or e.rows]) for page in pages]
+    for page in pages:
+        page.elements = [element for element in page.elements if element.text.strip() or element.rows]
     unread = [page.number for page in pages if page.needs_ocr]
     _refuse_unread(pages, unread, format, settings)
     body_size = _body_size(pages)

@@ -10,6 +10,7 @@ from chunkmill.extract.pdf.patterns import CAPTION, LEADER, ends_sentence, joine
 from chunkmill.extract.pdf.sheet import SOFT_HYPHEN
 
 _FLOATS = ("figure", "caption", "table", "footnote", "header", "footer")
+_ABBREVIATION = re.compile(r"\b(?:al|cf|e\.g|i\.e|vs|pp|Dr|Eq|Figs?|Mrs?|No|Prof|U\.S)\.$")
 
 
 def mend_flow(pages: list[PageLayout], body_size: float) -> None:
@@ -57,7 +58,9 @@ def _is_aside(element: Element, size: float) -> bool:
 
 def _goes_on(first: Element, second: Element, past_float: bool) -> bool:
     """Whether the second is the rest of the first."""
-    if first.kind not in ("paragraph", "item") or second.kind != "paragraph" or ends_sentence(first.text):
+    if first.kind not in ("paragraph", "item") or second.kind != "paragraph":
+        return False
+    if ends_sentence(first.text) and not _ABBREVIATION.search(first.text[-8:]):
         return False
     if abs(first.font_size - second.font_size) > 0.06 * first.font_size or first.bold != second.bold:
         return False

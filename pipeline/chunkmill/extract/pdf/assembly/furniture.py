@@ -48,7 +48,6 @@ def mark_furniture(pages: list[PageLayout], body_size: float) -> None:
     repeated = _repeated(candidates, len(pages), body_size)
     places = {(c.side, round(c.offset) + near, c.element.font_size) for c in repeated for near in (-1, 0, 1)}
     known = {id(candidate) for candidate in repeated}
-    kinds = [(element, element.kind) for page in pages for element in page.elements]
     for candidate in candidates:
         if all(element.kind == candidate.side for element in candidate.outer) and (
             id(candidate) in known
@@ -59,9 +58,22 @@ def mark_furniture(pages: list[PageLayout], body_size: float) -> None:
             or _looks_the_part(candidate, body_size, len(pages) < 3 or candidate.page is pages[0])
         ):
             candidate.element.kind = candidate.side
-    if all(element.kind in ("header", "footer") for element, _ in kinds):  # Then this is all that the document says.
-        for element, _ in kinds:
+    for page in pages:
+        _mark_logos(page)
+    elements = [element for page in pages for element in page.elements]
+    if all(element.kind in ("header", "footer") for element in elements):  # Then this is all that the document says.
+        for element in elements:
             element.kind = "paragraph"
+
+
+def _mark_logos(page: PageLayout) -> None:
+    """Pictures with a word or two that lie wholly in the margin."""
+    for element in page.elements:
+        if element.kind == "figure" and (box := element.box) and page.height and len(element.text) < 30:
+            if box.bottom < 0.13 * page.height:
+                element.kind = "header"
+            elif box.top > 0.87 * page.height:
+                element.kind = "footer"
 
 
 def _candidates(page: PageLayout, side: Side) -> Iterator[_Candidate]:
@@ -159,7 +171,7 @@ def _looks_the_part(candidate: _Candidate, body_size: float, is_alone: bool) -> 
         candidate.depth < 0.13
         and len(text) < 100
         and element.font_size < 1.3 * body_size
-        and _is_beside_page_number(candidate)
+        and (_is_beside_page_number(candidate) or (is_alone and _is_in_three_parts(candidate)))
     ):
         return True
     if element.font_size > 1.1 * body_size:
@@ -181,6 +193,16 @@ def _looks_the_part(candidate: _Candidate, body_size: float, is_alone: bool) -> 
     if candidate.depth < 0.075 and (is_small or is_numbered):
         return candidate.clearance > 0.4
     return candidate.depth < 0.13 and candidate.clearance > 1.2 and is_small and is_numbered
+
+
+def _is_in_three_parts(candidate: _Candidate) -> bool:
+    """Left, centre and right, as word processors set a header or footer."""
+    boxes = [element.box for element in candidate.row if element.box]
+    if candidate.outer or len(boxes) != 3 or any(ends_sentence(element.text) for element in candidate.row):
+        return False
+    _, centre, _ = sorted((box.left + box.right) / 2 for box in boxes)
+    is_one_line = all(box.bottom - box.top < 1.5 * candidate.element.font_size for box in boxes)
+    return is_one_line and candidate.clearance > 0.8 and abs(centre / (candidate.page.width or 1) - 0.5) < 0.05
 
 
 def _is_beside_page_number(candidate: _Candidate) -> bool:

@@ -72,13 +72,10 @@ def without_rules(picture: Image.Image, rules: Drawings, points: float) -> Image
     clean = picture.copy()
     pen = ImageDraw.Draw(clean)
     for rule in rules.horizontals + rules.verticals:
-        pen.rectangle(
-            [
-                round(rule.left / points) - 1,
-                round(rule.top / points) - 1,
-                round(rule.right / points),
-                round(rule.bottom / points),
-            ],
-            255,
-        )
+        left, top, right, bottom = in_pixels(rule, points)
+        pen.rectangle((left - 1, top - 1, right, bottom), 255)
     return clean
+
+
+def in_pixels(rect: Rect, points: float) -> tuple[int, int, int, int]:
+    return round(rect.left / points), round(rect.top / points), round(rect.right / points), round(rect.bottom / points)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from statistics import median
 
-from chunkmill.extract.pdf.sheet import ASCENT, DESCENT, Font, Rect, Word
+from chunkmill.extract.pdf.sheet import ASCENT, DESCENT, Font, Rect, Word, snapped
 
 
 @dataclass(slots=True)
@@ -49,12 +49,11 @@ class Reading:
 
     @property
     def words(self) -> list[Word]:
-        """A size near the usual one is taken for it: each is estimated from the letters that its line has."""
         lines = [line for line in self.lines if line.confidence > 0.4 * self.sure]
         usual = median([line.size for line in lines for _ in line.words] or [0])
         words = []
         for line in lines:
-            font = Font(max(round(usual if 0.82 * usual < line.size < 1.22 * usual else line.size, 1), 0.1))
+            font = Font(snapped(line.size, usual))
             if line.is_sideways:
                 text, at = " ".join(text for text, _, _ in line.words), line.box
                 words.append(Word(at.left, at.top, at.right, at.bottom, text, Font(usual), upright=False))

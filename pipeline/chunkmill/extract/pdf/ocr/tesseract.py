@@ -9,46 +9,33 @@ from PIL import Image
 
 from chunkmill.errors import DocumentError, PassingError
 from chunkmill.extract.pdf.backends import INSTALL_TESSERACT
-from chunkmill.extract.pdf.ocr.pictures import has_ink
+from chunkmill.extract.pdf.ocr.pictures import has_ink, in_pixels
 from chunkmill.extract.pdf.ocr.reading import Reading, TextLine
 from chunkmill.extract.pdf.sheet import Rect
 from chunkmill.settings import Settings
 
 _FIND_COLUMNS, _ONE_BLOCK = "3", "6"  # Its page segmentation modes.
+_EM_PER_HEIGHT = 1.08  # From ascenders to descenders is a little under an em.
 
 
 def read(picture: Image.Image, points: float, grids: list[Rect], settings: Settings) -> Reading:
     """Tesseract's search for columns skips a table's short cells, so grids are read apart, as one block of lines."""
     text, tables = picture.copy(), Image.new("L", picture.size, 255)
     for grid in grids:
-        box = (
-            round(grid.left / points),
-            round(grid.top / points),
-            round(grid.right / points),
-            round(grid.bottom / points),
-        )
+        box = in_pixels(grid, points)
         tables.paste(picture.crop(box), box)
         text.paste(255, box)
     reading = Reading(0.8)
     for part, mode in ((text, _FIND_COLUMNS), (tables, _ONE_BLOCK)):
         if has_ink(part):
             page = etree.fromstring(_hocr(part, mode, settings), etree.XMLParser(resolve_entities=False, recover=True))
+            _drop_echoes(page.findall(".//{*}p/{*}span/{*}span"))
             reading.lines += filter(None, (_line(span, points) for span in page.iterfind(".//{*}p/{*}span")))
     return reading
 
 
 def _hocr(picture: Image.Image, mode: str, settings: Settings) -> bytes:
-    command = [
-        "tesseract",
-        "stdin",
-        "stdout",
-        "-l",
-        settings.ocr_languages,
-        "--psm",
-        mode,
-        "-c",
-        "tessedit_create_hocr=1",
-    ]
+    command = ["tesseract", "-", "-", "-l", settings.ocr_languages, "--psm", mode, "-c", "tessedit_create_hocr=1"]
     pixels = b"P5 %d %d 255\n" % picture.size + picture.tobytes()
     try:
         done = subprocess.run(command, input=pixels, capture_output=True, env=os.environ | {"OMP_THREAD_LIMIT": "1"})
@@ -67,6 +54,16 @@ def _hocr(picture: Image.Image, mode: str, settings: Settings) -> bytes:
     return done.stdout
 
 
+def _drop_echoes(words: list[Any]) -> None:
+    """Where lines side by side are out of step, Tesseract reads some letters of a word again as a word of their own."""
+    found = [(Rect(*facts["bbox"]), facts["x_wconf"][0]) for facts in map(_facts, words)]
+    for word, (box, confidence) in zip(words, found, strict=True):
+        if confidence < 90 and any(
+            other.holds(box) and surer > confidence and other.width > box.width for other, surer in found
+        ):
+            word.getparent().remove(word)
+
+
 def _line(span: Any, points: float) -> TextLine | None:
     words = [(text, _facts(word)) for word in span if (text := "".join(word.itertext()).strip())]
     if not words:
@@ -77,9 +74,7 @@ def _line(span: Any, points: float) -> TextLine | None:
     return TextLine(
         [(text, word["bbox"][0] * points, word["bbox"][2] * points) for text, word in words],
         baseline=(bottom + offset + slope * (right - left) / 2) * points,
-        size=1.08
-        * facts.get("x_size", [bottom - top])[0]
-        * points,  # From ascenders to descenders is a little under an em.
+        size=_EM_PER_HEIGHT * facts.get("x_size", [bottom - top])[0] * points,
         confidence=sum(len(text) * word["x_wconf"][0] for text, word in words)
         / sum(len(text) for text, _ in words)
         / 100,
