@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# uv is quicker where it is installed. pip needs nothing.
-INSTALL := $(if $(shell command -v uv),uv pip install --quiet --compile-bytecode --python $(BIN)/python,$(BIN)/pip install --quiet)
+# uv is quicker where it is installed. It must copy, because NLTK refuses data files that are hard links.
+INSTALL := $(if $(shell command -v uv),uv pip install --quiet --compile-bytecode --link-mode copy --python $(BIN)/python,$(BIN)/pip install --quiet)
 export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/.tools/bin
 
 .PHONY: demo test lint chaos fuzz pgvector benchmarks reference pins clean

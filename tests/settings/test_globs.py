@@ -13,6 +13,7 @@ from chunkmill.globs import matches
         ("a/**/b.md", "a/b.md", "a/xb.md"),
         ("drafts", "hr/drafts/a.md", "hr/drafts2/a.md"),
         ("v[!0-4]?.md", "v7a.md", "v3a.md"),
+        ("büro/*", "bu\u0308ro/a.md", "buro/a.md"),
         ("a (1)+.md", "a (1)+.md", "a 1.md"),
     ],
 )

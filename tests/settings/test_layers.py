@@ -79,6 +79,7 @@ def test_other_tools_names_are_accepted(given, expected):
         ({"max_token": 100}, r"unknown setting 'max_token' \(did you mean max_tokens\?\); the settings are"),
         ({"max_tokens": 15}, "max_tokens=15: input should be greater than or equal to 16"),
         ({"max_tokens": 50, "min_tokens": 60}, "must not be above max_tokens"),
+        ({"metadata": {"lines": 2}}, "give your field another name"),
         ({"packing": "tight"}, "'content' or 'greedy'"),
         ({"preset": "legal"}, "choose one of: adaptive"),
         ({"engine": "magic"}, "deepdoc"),
@@ -109,7 +110,14 @@ def test_a_settings_file_as_editors_save_it(encoding, line_end):
     assert parse_config(text.encode(encoding), "a.toml") == {"id_namespace": "mühle"}
 
 
-@pytest.mark.parametrize(("data", "message"), [(b'a = "\xfc"', "save it as UTF-8"), (b"a =", "not valid TOML")])
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [(b'a = "\xfc"', "save it as UTF-8"), (b"a =", "not valid TOML"), ("a =\xa01".encode(), "no-break space")],
+)
 def test_a_settings_file_that_cannot_be_read_is_named(data, message):
     with pytest.raises(SettingsError, match=f"a.toml .*{message}"):
         parse_config(data, "a.toml")
+
+
+def test_an_accent_is_the_same_however_it_is_stored():
+    assert load_settings(id_namespace="mu\u0308hle").id_namespace == "mühle"

@@ -1,12 +1,18 @@
 """Settings that change how extracted text is cut. Changing one needs no engine and no source."""
 
+import unicodedata
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from chunkmill.settings.base import Group
 
 TableFormat = Literal["markdown", "pairs", "markers"]
+
+_OWN_METADATA = frozenset((
+    "cleaning", "context_chars", "cut", "fields", "front_matter", "index_on_page", "lines", "list", "overlap_chars",
+    "page_footer", "page_header", "properties", "reason", "selector", "strategy", "table",
+))  # fmt: skip
 
 
 class SizeSettings(Group):
@@ -97,3 +103,15 @@ class RecordSettings(Group):
     heading_context: Annotated[bool, Field(description="Write the heading path above each chunk's text.")] = True
     id_namespace: Annotated[str, Field(description="Keeps ids apart when collections share one index.")] = ""
     metadata: Annotated[dict[str, Any], Field(description="Your own fields, copied into each chunk's metadata.")] = {}
+
+    @field_validator("id_namespace")
+    @classmethod
+    def _composed(cls, namespace: str) -> str:
+        return unicodedata.normalize("NFC", namespace)  # Systems store the same accent in different ways.
+
+    @field_validator("metadata")
+    @classmethod
+    def _not_our_keys(cls, metadata: dict[str, Any]) -> dict[str, Any]:
+        if taken := sorted(_OWN_METADATA.intersection(metadata)):
+            raise ValueError(f"chunks have a {taken[0]!r} of their own; give your field another name")
+        return metadata

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_origin
@@ -69,11 +71,19 @@ def parse_config(data: bytes, name: str) -> dict[str, Any]:
     """TOML as editors save it: UTF-8 or UTF-16, with or without a byte order mark, with any line ends."""
     try:
         text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        return tomllib.loads(text)
     except UnicodeError:
         raise SettingsError(f"the settings file {name} is not UTF-8; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        raise SettingsError(f"the settings file {name} is not valid TOML: {error}") from None
+        raise SettingsError(f"the settings file {name} is not valid TOML: {error}{_hint(text, error)}") from None
+
+
+def _hint(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """Names the character at fault if it only looks right, as a curly quote or a no-break space does."""
+    place = re.search(r"line (\d+), column (\d+)", str(error))
+    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    return "" if found.isascii() else f"; replace the {unicodedata.name(found, 'character').lower()} there"
 
 
 def _check_names(settings: Settings) -> None:
