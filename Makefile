@@ -29,6 +29,10 @@ fuzz: .venv/installed-dev
 reference: .venv/installed
 	$(BIN)/python -m chunkmill.settings.reference docs
 
+benchmarks: .venv/installed-dev
+	$(INSTALL) chonkie docx2txt llama-index-readers-file semantic-text-splitter semchunk
+	$(BIN)/python benchmarks/speed.py $(or $(CORPUS),examples/documents)
+
 pins:
 	uv pip compile pyproject.toml --extra all --group dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements-dev.txt
