@@ -26,6 +26,10 @@ fuzz: .venv/installed-dev
 	$(INSTALL) atheris
 	$(BIN)/python fuzz/run.py
 
+pgvector: .venv/installed
+	$(INSTALL) --constraint requirements-dev.txt --editable '.[embeddings]' 'psycopg[binary]'
+	examples/pgvector/demo.sh
+
 reference: .venv/installed
 	$(BIN)/python -m chunkmill.settings.reference docs
 
