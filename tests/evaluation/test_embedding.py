@@ -1,0 +1,98 @@
+"""Embedding, by onnxruntime, with a model that gives each word of its vocabulary an axis."""
+
+import json
+
+import numpy as np
+import onnx
+import pytest
+from onnx import helper, numpy_helper
+from tokenizers import Tokenizer, models, pre_tokenizers
+
+from chunkmill import UsageError
+from chunkmill.evaluation.embedding import Embedder
+
+WORDS = ["[PAD]", "[UNK]", "query", *(f"b{number}" for number in range(24))]
+
+
+@pytest.fixture
+def model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("model")
+    tokenizer = Tokenizer(models.WordLevel({word: number for number, word in enumerate(WORDS)}, "[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.save(str(folder / "tokenizer.json"))
+    graph = helper.make_graph(
+        [helper.make_node("Gather", ["axes", "input_ids"], ["last_hidden_state"])],
+        "words",
+        [helper.make_tensor_value_info("input_ids", onnx.TensorProto.INT64, ["texts", "tokens"])],
+        [helper.make_tensor_value_info("last_hidden_state", onnx.TensorProto.FLOAT, ["texts", "tokens", len(WORDS)])],
+        [numpy_helper.from_array(np.eye(len(WORDS), dtype=np.float32), "axes")],
+    )
+    onnx.save(
+        helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)]), folder / "model.onnx"
+    )
+    return folder
+
+
+def describe(model, name, content):
+    (model / name).parent.mkdir(exist_ok=True)
+    (model / name).write_text(json.dumps(content))
+
+
+def words(vectors):
+    return [[WORDS[axis] for axis in np.flatnonzero(vector)] for vector in vectors]
+
+
+@pytest.mark.parametrize(
+    ("pooling", "expected"), [("mean_tokens", ["b1", "b2"]), ("cls_token", ["b1"]), ("lasttoken", ["b2"])]
+)
+def test_pooling_follows_the_models_files_and_ignores_padding(model, pooling, expected):
+    describe(model, "1_Pooling/config.json", {f"pooling_mode_{pooling}": True, "pooling_mode_max_tokens": False})
+    vectors = Embedder(str(model)).passages(["b3 b4 b5 b6", "b1 b2"])
+    assert words(vectors)[1] == expected
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx(1)
+
+
+def test_prefixes_and_length_follow_the_models_files(model):
+    describe(model, "config_sentence_transformers.json", {"prompts": {"query": "query "}})
+    describe(model, "sentence_bert_config.json", {"max_seq_length": 2})
+    embedder = Embedder(str(model))
+    assert words(embedder.queries(["b1 b2"])) == [["query", "b1"]]
+    assert words(Embedder(str(model), query_prefix="").queries(["b1 b2"])) == [["b1", "b2"]]
+    assert embedder.count_truncated(["b1 b2", "b1 b2 b3"]) == 1
+
+
+def test_the_cache_spares_known_texts_of_the_same_model_only(model, tmp_path):
+    def computed(*texts):
+        counts = [0]
+        Embedder(str(model), cache=tmp_path, on_progress=lambda done, _: counts.append(done)).passages(texts)
+        return counts[-1]
+
+    assert [computed("b1", "b2", "b1"), computed("b2", "b3"), computed("b1")] == [2, 1, 0]
+    describe(model, "1_Pooling/config.json", {"pooling_mode_cls_token": True})
+    assert computed("b1") == 1
+
+
+def test_eval_retrieves_with_the_model_and_warns_of_chunks_that_it_cuts_short(canal, model):
+    options = "--model", model, "--max-tokens", 20, "--overlap", 0, "-k", 1
+    assert canal.figures("eval", *options)["recall"]["mean"] == 100
+    describe(model, "sentence_bert_config.json", {"max_seq_length": 4})
+    assert "misses the end of 24 of the chunks" in canal.run("eval", *options).stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("model.onnx", "not a graph", "cannot load the model"),
+        ("modules.json", [{"type": "sentence_transformers.models.Dense"}], "dense layer"),
+        ("1_Pooling/config.json", {"pooling_mode_weightedmean_tokens": True}, "pools by weightedmean"),
+    ],
+)
+def test_a_model_that_would_be_run_wrongly_is_refused(model, name, content, message):
+    describe(model, name, content)
+    with pytest.raises(UsageError, match=message):
+        Embedder(str(model))
+
+
+def test_a_folder_with_no_model_says_what_it_needs(tmp_path):
+    with pytest.raises(UsageError, match=r"model\.onnx and tokenizer\.json"):
+        Embedder(str(tmp_path))
