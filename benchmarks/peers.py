@@ -14,9 +14,9 @@ Splitter = Callable[[str], list[str]]
 
 
 def peers(max_tokens: int) -> dict[str, Splitter]:
-    """Each one by its package's name. All count cl100k_base tokens and add no overlap; the rest is their defaults."""
+    """Each one by its package's name. All count cl100k_base tokens and add no overlap."""
     encoding = read_encoding(local_vocabulary())
-    recursive = chonkie.RecursiveChunker(encoding, chunk_size=max_tokens)
+    recursive = chonkie.RecursiveChunker(encoding, chunk_size=max_tokens, rules=_chonkie_rules())
     return {
         "chonkie": lambda text: [chunk.text for chunk in recursive.chunk(text)],
         # Its memo would make a second run over the same text look faster than any real one.
@@ -29,3 +29,10 @@ def peers(max_tokens: int) -> dict[str, Splitter]:
         ).split_text,
         "semantic-text-splitter": MarkdownSplitter.from_tiktoken_model("gpt-4", max_tokens).chunks,
     }
+
+
+def _chonkie_rules() -> chonkie.RecursiveRules:
+    """Headings, paragraphs, lines, sentences and words. It retrieves better with these than with its defaults."""
+    headings = chonkie.RecursiveLevel(["\n" + "#" * depth + " " for depth in range(1, 7)], include_delim="next")
+    prose = map(chonkie.RecursiveLevel, (["\n\n"], ["\n"], [". ", "! ", "? "]))
+    return chonkie.RecursiveRules([headings, *prose, chonkie.RecursiveLevel(whitespace=True), chonkie.RecursiveLevel()])

@@ -27,7 +27,6 @@ def main() -> None:
     parser.add_argument("--model", default="Xenova/all-MiniLM-L6-v2")
     parser.add_argument("--bm25-only", action="store_true", help="skip the model, which takes minutes")
     parser.add_argument("--cache", type=Path, help="a folder that keeps embeddings for the next run")
-    parser.add_argument("--without", action="append", default=[], metavar="PEER", help="leave a peer out")
     options = parser.parse_args()
 
     settings = load_settings(max_tokens=options.max_tokens, overlap=0)
@@ -35,8 +34,7 @@ def main() -> None:
     questions, texts = read_questions(options.questions), corpus.texts(settings)
     chunkings = {"Chunkmill": corpus.passages(settings)}
     for name, split in peers(options.max_tokens).items():
-        if name not in options.without:
-            chunkings[f"{name} {version(name)}"] = list(located(texts, split))
+        chunkings[f"{name} {version(name)}"] = list(located(texts, split))
 
     header = ["Chunker", "Chunks"]
     rows = {name: [name, f"{len(passages):,}"] for name, passages in chunkings.items()}
