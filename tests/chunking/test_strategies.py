@@ -112,6 +112,10 @@ class TestList:
         )
         assert [chunk.metadata["list"]["item_count"] for chunk in chunks] == [3, 2]
 
+    def test_so_does_a_last_child(self):
+        text = "- Spring\n" + "\n".join(f"  - {sentences(1, n)}" for n in range(5))
+        assert [chunk.count("Barge") for chunk in texts(text, preset="list", max_tokens=56, min_tokens=0)] == [3, 2]
+
     def test_a_continuation_repeats_its_parents(self):
         text = "- Spring\n  - April\n" + "\n".join(f"    - {sentences(1, n)}" for n in range(12))
         _, *later = chunked(text, preset="list", max_tokens=64)

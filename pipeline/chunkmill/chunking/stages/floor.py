@@ -47,7 +47,7 @@ def _is_lonely(manuscript: Manuscript, draft: Draft) -> bool:
     """Whether it is the single last item of a list, or a single row of a table, under a strategy that minds."""
     if manuscript.strategy.pairs_items and draft.kind == "list":
         facts = draft.metadata["list"]
-        return bool(facts["is_continuation"] and facts["grouped_items"] == 1)
+        return bool(facts["is_continuation"] and 1 in (facts["grouped_items"], facts["item_count"]))
     if manuscript.strategy.shapes_tables and draft.kind == "table" and (facts := draft.metadata.get("table")):
         return bool(facts["row_count"] > 1 and len(set(facts["rows"])) == 1)
     return False
@@ -57,10 +57,11 @@ def _spare_sibling(manuscript: Manuscript, earlier: Draft, lonely: Draft) -> int
     """The start of the earlier draft's last item or row, if it can give that up and still have two."""
     if not _is_lonely(manuscript, lonely):
         return None
-    block = overlapping(manuscript.blocks, lonely.start, lonely.end)[0]
     tables = overlapping(manuscript.outline.tables, lonely.start, lonely.end) if lonely.kind == "table" else ()
     if tables:
         starts = tables[0].rows[tables[0].row_at(earlier.start) : tables[0].row_at(lonely.start)]
     else:
-        starts = [item.start for item in overlapping(block.children, earlier.start, earlier.end)]
+        around = manuscript.outline.root.trail(lonely.start)
+        lists = [block for block in around if block.kind == "list" and block.start < lonely.start]
+        starts = [item.start for item in overlapping(lists[-1].children, earlier.start, earlier.end)] if lists else []
     return starts[-1] if len(starts) > 2 else None
