@@ -25,6 +25,8 @@ _PARSER_OPTIONS: dict[str, Any] = {
     "remove_pis": True,
     "huge_tree": True,  # The size is bounded here, and a long text is no fault.
 }
+_PIECE_BYTES = 1 << 16
+_PICTURE = re.compile(r"(?!docprops/).*\.(?:png|jpe?g|gif|tiff?|bmp|webp|emf|wmf)")  # Not the thumbnail.
 _STRICT_NAMESPACE = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 
 
@@ -48,44 +50,74 @@ class Archive:
         return _key(name) in self._members
 
     def read(self, name: str) -> bytes:
-        member = self._members.get(_key(name))
-        if member is None:
-            raise damaged(self._format, f"it lacks {name or 'a part'!r}")
-        self._bytes_read += member.file_size  # One member can be referred to any number of times.
-        self._check_size(self._bytes_read)
-        try:
-            return _unpack(self._zip, member, member.file_size)
-        except _ZIP_ERRORS:
-            raise damaged(self._format, f"{name!r} cannot be unpacked") from None
+        self._spend(name)
+        return b"".join(self._pieces(name))
+
+    def count(self, name: str, *marks: bytes) -> int:
+        """At least how often the marks occur in a member."""
+        return sum(piece.count(mark) for piece in self._pieces(name) for mark in marks)
 
     def xml(self, name: str) -> Element:
         """A member's root element."""
         try:
-            root = etree.fromstring(self._xml_bytes(name), etree.XMLParser(**_PARSER_OPTIONS))
+            root = etree.fromstring(b"".join(self._xml_pieces(name)), etree.XMLParser(**_PARSER_OPTIONS))
         except etree.XMLSyntaxError as error:
             raise self._bad_xml(name, error) from None
         _refuse_entities(root)
         return root
 
     def elements(self, name: str, *tags: str) -> Iterator[Element]:
-        """A long member's elements with these tags, each as it ends. The caller clears what it is done with."""
+        """A long member's elements with these tags, each as it ends. The caller discards what it is done with."""
+        parser: Any = etree.XMLPullParser(tag=tags, **_PARSER_OPTIONS)
+
+        def events() -> Iterator[tuple[str, Element]]:
+            for piece in self._xml_pieces(name):
+                parser.feed(piece)
+                yield from parser.read_events()
+            parser.close()
+            yield from parser.read_events()
+
         try:
-            events = etree.iterparse(io.BytesIO(self._xml_bytes(name)), tag=tags, **_PARSER_OPTIONS)
-            for number, (_, element) in enumerate(events):
+            for number, (_, element) in enumerate(events()):
                 if number == 0:
                     _refuse_entities(element)
                 yield element
         except etree.XMLSyntaxError as error:
             raise self._bad_xml(name, error) from None
 
-    def _xml_bytes(self, name: str) -> bytes:
+    def refuse_if_only_pictures(self, lacks_text: bool) -> None:
+        """Scans pasted into a document must not pass for an empty one."""
+        if lacks_text and any(_PICTURE.fullmatch(name) for name in self._members):
+            raise DocumentError("the file holds pictures and no text; save it as a PDF, whose pictures are read by OCR")
+
+    def _member(self, name: str) -> zipfile.ZipInfo:
+        if name not in self:
+            raise damaged(self._format, f"it lacks {name or 'a part'!r}")
+        return self._members[_key(name)]
+
+    def _spend(self, name: str) -> None:
+        self._bytes_read += self._member(name).file_size  # One member can be referred to any number of times.
+        self._check_size(self._bytes_read)
+
+    def _pieces(self, name: str) -> Iterator[bytes]:
+        try:
+            yield from _unpack(self._zip, self._member(name))
+        except _ZIP_ERRORS:
+            raise damaged(self._format, f"{name!r} cannot be unpacked") from None
+
+    def _xml_pieces(self, name: str) -> Iterator[bytes]:
         """Office's "strict" files differ from its usual ones, for a reader of text, only in their namespaces."""
-        data = self.read(name)
-        if _STRICT_NAMESPACE.search(data, 0, 4096):
-            return _STRICT_NAMESPACE.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data)
-        return data
+        self._spend(name)
+        pieces = self._pieces(name)
+        first = next(pieces, b"")
+        if _STRICT_NAMESPACE.search(first, 0, 4096):
+            first = _STRICT_NAMESPACE.sub(rb"http://schemas.openxmlformats.org/\1/2006/", b"".join([first, *pieces]))
+        yield first
+        yield from pieces
 
     def _bad_xml(self, name: str, error: etree.XMLSyntaxError) -> DocumentError:
+        if "Excessive depth" in error.msg:
+            return damaged(self._format, f"{name!r} is nested thousands deep, past the limit of the XML parser")
         return damaged(self._format, f"{name!r} has bad XML: {error.msg!r}")
 
     def _check_size(self, size: int) -> None:
@@ -98,9 +130,16 @@ def peek(data: bytes) -> tuple[set[str], bytes]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = {_key(member.filename): member for member in archive.infolist()}
-            return set(members), _unpack(archive, members["mimetype"], 100) if "mimetype" in members else b""
+            return set(members), next(_unpack(archive, members["mimetype"]), b"") if "mimetype" in members else b""
     except _ZIP_ERRORS:
         return set(), b""
+
+
+def discard(element: Element) -> None:
+    """Frees an element that has been read, and those before it."""
+    element.clear()
+    while element.getprevious() is not None and (parent := element.getparent()) is not None:
+        del parent[0]
 
 
 def member_at(link: str, source: str) -> str:
@@ -126,14 +165,15 @@ def _key(name: str) -> str:
     return unquote(name).replace("\\", "/").lstrip("/").lower()
 
 
-def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, size: int) -> bytes:
+def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
     if member.flag_bits & 1:
         raise needs_password()
     # Only for these two methods, and only when given a size, does zipfile stop at what the directory promised.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise NotImplementedError
     with archive.open(member) as file:
-        return file.read(size)
+        while piece := file.read(_PIECE_BYTES):
+            yield piece
 
 
 def _refuse_entities(element: Element) -> None:

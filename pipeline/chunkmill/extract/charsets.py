@@ -13,7 +13,9 @@ _STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byt
 _SAMPLE_BYTES = 50_000
 _LEAST_SCORE = 0.05
 # A byte with no character, or within a word: a sign, a capital, or a letter of another script.
-_ODDITY = re.compile(r"[\x80-\x9f\ufffd]|(?<=[a-z])(?:[¡-¬¯-³µ¶¸-¿†‡ˆ-˿─-◿](?=[^\W\d])|[À-ÞŠŒŽŸ]|[Ͱ-\u0eff](?=[a-z]))")
+_ODDITY = re.compile(
+    r"[\x80-\x9f\ue000-\uf8ff\ufffd]|(?<=[a-z])(?:[¡-¬¯-³µ¶¸-¿†‡ˆ-˿─-◿](?=[^\W\d])|[À-ÞŠŒŽŸ]|[Ͱ-\u0eff])"
+)
 
 
 def decode_legacy(data: bytes, evident: str | None, declared: str | None) -> str:

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 
 from chunkmill.errors import DocumentError
 
@@ -14,6 +15,7 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _CONTROLS = re.compile("[\x00-\x06\x0e-\x19\x1c-\x1f]")  # Not bells, backspaces and escapes: logs hold those.
+_SEVEN_BIT = re.compile(r"iso-2022-.*|utf-7|hz-gb-2312", re.I)
 _DECLARATION = re.compile(rb"""<(?:meta\b[^<>]*?charset|\?xml\b[^<>]*?encoding)\s*=\s*["']?([\w.:-]+)""", re.I)
 
 
@@ -23,6 +25,9 @@ def decode(data: bytes, encoding: str | None = None, declared: str | None = None
     The first of these decides: a byte order mark, being valid UTF-8, the user's `encoding`, what the file
     has `declared`, a guess.
     """
+    if declared and _SEVEN_BIT.fullmatch(declared) and data.isascii():  # These pass for UTF-8.
+        with suppress(LookupError, UnicodeError):
+            return _with_lf(data.decode(declared))
     try:
         text = data.decode(_evident_encoding(data) or (encoding if encoding and data.isascii() else "utf-8"))
     except UnicodeError:

@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from chunkmill.errors import UnsupportedError
+from chunkmill.errors import DocumentError, UnsupportedError
 from chunkmill.extract import ole
 from chunkmill.extract.decoding import opening_text
 from chunkmill.extract.extensions import BINARY_FORMATS, CURES, LANGUAGES, TEXT_FORMATS
@@ -32,6 +32,8 @@ def detect_format(data: bytes, name: str) -> str:
     """A format's name, such as `pdf`, `docx` or `code:python`: everything that extraction takes from `name`."""
     file_name = PurePosixPath(name).name.lower()
     extension = file_name.rpartition(".")[2]
+    if not data and extension in BINARY_FORMATS:
+        raise DocumentError("the file is empty (0 bytes); save or upload it again")
     if _PDF.match(data) or (extension == "pdf" and b"%PDF-" in data[:1024]):
         return "pdf"
     if _IMAGE.match(data):
@@ -112,7 +114,11 @@ def _unnamed_format(data: bytes, opening: str) -> str:
         return "code:xml"
     if re.match(r'\s*+(?:\[\s*+)?\{\s*+"', opening):
         return _json_format(data)
-    return "markdown" if _MARKDOWN.search(opening) else "text"
+    if _MARKDOWN.search(opening):
+        return "markdown"
+    from chunkmill.extract.delimited import is_table
+
+    return "csv" if is_table(opening) else "text"
 
 
 def _json_format(data: bytes) -> str:

@@ -27,6 +27,7 @@ def read(data: bytes, format: str, settings: Settings) -> Document:
     writer = Writer(format, settings)
     for chapter in map(archive.read, chapters):
         write_html(decode(chapter, declared=declared_encoding(chapter)), writer, settings)
+    archive.refuse_if_only_pictures(writer.is_empty)
     authors = [creator.text.strip() for creator in package.iter("{*}creator") if creator.text]
     return writer.finish(title=(package.findtext(".//{*}title") or "").strip(), author=", ".join(authors))
 

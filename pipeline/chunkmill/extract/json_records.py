@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, groupby, islice
 from typing import Any
 
@@ -43,8 +44,16 @@ def read(data: bytes, format: str, settings: Settings) -> Document:
             _write_records(writer, map(_written, chain(first, values)))
     except (json.JSONDecodeError, RecursionError):  # Comments, a stray comma, a cut-off end: it is still good text.
         writer = Writer(format, settings)
-        writer.code(shorten_payloads(text), "json")
+        _write_records(writer, map(_line_record, text.split("\n")))
     return writer.finish()
+
+
+def _line_record(line: str) -> str:
+    """One bad line in JSON Lines leaves the other records as they would be without it."""
+    if line.startswith("{"):
+        with suppress(json.JSONDecodeError, RecursionError):
+            return _written(_DECODER.decode(line))
+    return line
 
 
 def _values(text: str) -> Iterator[Any]:

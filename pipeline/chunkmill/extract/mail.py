@@ -19,7 +19,11 @@ from chunkmill.extract.writer import MAX_NESTING, Writer
 from chunkmill.settings import Settings
 
 _SHOWN_HEADERS = ("From", "To", "Cc", "Date")
+_FACTS = {"title": "Subject", "from": "From", "date": "Date"}
+_NEXT_MESSAGE = re.compile(rb"\n\r?\n(?=From \S++ .*+\n[!-9;-~]++:)")  # In a mailbox file.
 _MAX_HEADER_LENGTH = 20_000  # The standard library takes quadratic time over a header's words.
+_ENCODED_WORD = r"=\?[\w*.:-]++\?[bBqQ]\?[ ->@-~]*+\?="
+_ENCODED_WORDS = re.compile(f"{_ENCODED_WORD}(?: ?{_ENCODED_WORD})*+")
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 
@@ -36,17 +40,18 @@ def read(data: bytes, format: str, settings: Settings) -> Document:
     if marked_encoding(data):  # Saved from a text editor.
         data = decode(data).encode()
     mail = _Mail(Writer(format, settings), settings)
+    sources = _NEXT_MESSAGE.split(data) if data.startswith(b"From ") else [data]
     try:
-        message = _parse(data)
-        if message.get_content_type() in _ENCRYPTED:
-            raise DocumentError("the message is encrypted or sealed; save a decrypted copy from your mail program")
-        mail.write_message(message, level=1, depth=0)
+        for message in map(_parse, sources):
+            if message.get_content_type() in _ENCRYPTED:
+                raise DocumentError("the message is encrypted or sealed; save a decrypted copy from your mail program")
+            mail.write_message(message, level=1, depth=0)
     except RecursionError:
         return read_text(data, format, settings)
     if mail.writer.is_empty:  # It was no message.
         return read_text(data, format, settings)
-    facts = {name.lower(): _header(message, name) for name in ("From", "Date")}
-    return mail.writer.finish(title=_header(message, "Subject"), **facts, unread_attachments=mail.unread)
+    facts = {key: _header(message, name) for key, name in _FACTS.items() if len(sources) == 1}
+    return mail.writer.finish(**facts, unread_attachments=mail.unread)
 
 
 class _Mail:
@@ -150,10 +155,12 @@ def _header(message: Message, name: str) -> str:
 def _decoded(header: str) -> str:
     """A header's text, whether it was written in encoded words or in raw bytes."""
     text = " ".join(decode(header.encode("utf-8", "surrogateescape")).split())
-    if len(text) > _MAX_HEADER_LENGTH or not text.isascii():
-        return text
+    return text if len(text) > _MAX_HEADER_LENGTH else _ENCODED_WORDS.sub(_decoded_words, text)
+
+
+def _decoded_words(run: re.Match[str]) -> str:
     try:
-        words = decode_header(text)
-    except HeaderParseError:
-        return text
+        words = decode_header(run[0])
+    except (HeaderParseError, UnicodeError):
+        return run[0]
     return "".join(word if isinstance(word, str) else decode(word, declared=charset) for word, charset in words)

@@ -3,7 +3,7 @@
 import re
 
 from chunkmill.document import Document
-from chunkmill.extract.decoding import decode
+from chunkmill.extract.decoding import declared_encoding, decode
 from chunkmill.extract.writer import Writer
 from chunkmill.settings import Settings
 
@@ -13,7 +13,8 @@ _DATA_PAYLOAD = re.compile(
 
 
 def read(data: bytes, format: str, settings: Settings) -> Document:
-    text = shorten_payloads(decode(data, settings.encoding))
+    declared = declared_encoding(data) if format == "code:xml" else None
+    text = shorten_payloads(decode(data, settings.encoding, declared))
     if format.startswith("code:"):
         writer = Writer(format, settings)
         writer.code(text, language=format.removeprefix("code:"))

@@ -1,6 +1,7 @@
 """Writes a document's structure as Markdown, so that every format ends in the same model."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -91,9 +92,11 @@ class Writer:
 
         `boxes` is where the whole table lies, for the rows that have none of their own in `row_boxes`.
         """
-        kept: list[tuple[str, int, Sequence[Box]]] = []
-        width = 0
+        kept: deque[tuple[str, int, Sequence[Box]]] = deque()
+        width, length = 0, self._length
         for number, row in enumerate(rows):
+            length += sum(map(len, row))
+            check_length(length, self._settings)
             cells = [_cell(value) for value in row]
             if any(cells):
                 kept.append((" | ".join(cells), len(cells), row_boxes[number] if number < len(row_boxes) else boxes))
@@ -101,7 +104,8 @@ class Writer:
                 if self._cells + width * len(kept) > (limit := self._settings.max_table_cells):
                     raise LimitError("the document has too many table cells", "max_table_cells", limit)
         self._cells += width * len(kept)
-        for number, (line, count, place) in enumerate(kept):
+        for number in range(len(kept)):
+            line, count, place = kept.popleft()  # So that a long table is not held twice.
             line = f"| {line} |{'  |' * (width - count)}"
             if header and number == 0:
                 line += f"\n|{' --- |' * width}"
@@ -129,12 +133,19 @@ class Writer:
         start = self._length + len(gap)
         self._parts.append(gap + text)
         self._length = start + len(text)
+        check_length(self._length, self._settings)
         self._item_indents = []
         if self._pages:
             page = self._pages[-1]
             page.start, page.end = start if page.start == page.end else page.start, self._length
         if boxes or role != "body":
             self._regions.append(Region(start, self._length, list(boxes), role))
+
+
+def check_length(characters: int, settings: Settings) -> None:
+    """A small file can name one long text in a million cells."""
+    if characters > settings.max_unpacked_mb << 20:
+        raise LimitError("the document unpacks to too much text", "max_unpacked_mb", settings.max_unpacked_mb)
 
 
 def single_spaced(text: str) -> str:

@@ -13,8 +13,13 @@ class TextSettings(Group):
 
     encoding: Annotated[str | None, Field(description="Character set of text files. Unset: detected.")] = None
     csv_delimiter: Annotated[
-        str | None, Field(min_length=1, max_length=1, description="Separator of CSV files. Unset: detected.")
+        str | None, Field(min_length=1, max_length=1, description="Separator of CSV files, or `tab`. Unset: detected.")
     ] = None
+
+    @field_validator("csv_delimiter", mode="before")
+    @classmethod
+    def _tab_by_name(cls, delimiter: object) -> object:
+        return "\t" if delimiter in ("tab", "\\t") else delimiter
 
     @field_validator("encoding")
     @classmethod

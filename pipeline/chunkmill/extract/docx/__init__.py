@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from chunkmill.document import Document
 from chunkmill.errors import DocumentError
 from chunkmill.extract import detect_format, extract
-from chunkmill.extract.archive import Archive, Element, damaged
+from chunkmill.extract.archive import Archive, Element, damaged, discard
 from chunkmill.extract.docx.body import NOTE_KINDS, Block, Body, Graphic, Import, Note, Paragraph, Picture, Table
 from chunkmill.extract.docx.numbering import Numbering
 from chunkmill.extract.docx.styles import Styles, W
@@ -50,6 +50,7 @@ class _WordFile:
             for block in run:
                 self._write(block, after_picture=isinstance(previous, Picture))
                 previous = block
+        self._archive.refuse_if_only_pictures(self._writer.is_empty)
         running = {kind: self._running_text(kind) for kind in ("header", "footer")}
         return self._writer.finish(title=title_of(self._archive), **running)
 
@@ -63,7 +64,7 @@ class _WordFile:
                 return
             if (parent := element.getparent()) is not None and parent.tag == f"{W}body":
                 yield from self._body.blocks(element)
-                element.clear()
+                discard(element)
         raise damaged("docx", "it has no body")
 
     def _running_text(self, kind: str) -> str:

@@ -16,8 +16,12 @@ _CHARACTERS = {f"{W}tab": "\t", f"{W}ptab": "\t", f"{W}br": "\n", f"{W}cr": "\n"
 _UNREAD = {f"{W}del", f"{W}moveFrom", f"{W}rt", f"{W}pPr", f"{W}rPr", f"{W}sdtPr", f"{MC}Fallback"}
 _WRAPPERS = {f"{W}sdt", f"{W}sdtContent", f"{W}customXml"}
 NOTE_KINDS = {f"{W}footnoteReference": "footnote", f"{W}endnoteReference": "endnote"}
-# The Symbol font's letters and signs, which Word stores by their place in that font.
-_SYMBOLS = dict(zip("abgdehqlmprstfwDSW£³±´¹»®°", "αβγδεηθλμπρστφωΔΣΩ≤≥±×≠≈→°", strict=True))
+# Letters, signs and ticks that Word stores by their place in a font.
+_SYMBOLS = {
+    "Symbol": dict(zip("abgdezhqiklmnxprstufcywGDQLPSFYW", "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΠΣΦΨΩ", strict=True))
+    | dict(zip("£³±´¹»®¬°¥-·", "≤≥±×≠≈→←°∞−•", strict=True)),
+    "Wingdings": dict(zip("ûüýþ¨oàß", "✗✓☒☑☐☐→←", strict=True)),
+}
 
 
 @dataclass(slots=True)
@@ -93,6 +97,8 @@ class Body:
         if text.strip() or style.kind == "code":
             label = self._numbering.next_label(style.list_id, style.list_level)
             yield Paragraph(text, style, label, _bold_size(element) if len(text) < 120 else None)
+        elif style.list_id != "0" and _mark_is_shown(properties):
+            self._numbering.next_label(style.list_id, style.list_level)  # An empty item takes its number too.
         yield from floats
 
     def _inline(self, element: Element, floats: list[Block], depth: int) -> str:
@@ -194,6 +200,11 @@ def _flattened(blocks: list[Block], floats: list[Block]) -> str:
     return single_spaced("\n".join(filter(None, lines)))
 
 
+def _mark_is_shown(properties: Element | None) -> bool:
+    mark = child_of(properties, "rPr")
+    return not any(is_on(mark, name) for name in ("del", "moveFrom", "vanish"))
+
+
 def _bold_size(paragraph: Element) -> int | None:
     size = 0
     for run in paragraph.iter(f"{W}r"):
@@ -210,8 +221,8 @@ def _symbol(element: Element) -> str:
         character = chr(int(element.get(f"{W}char", ""), 16))
     except (ValueError, OverflowError):
         return ""
-    if element.get(f"{W}font") == "Symbol":
-        return _SYMBOLS.get(chr(ord(character) & 0xFF), "")
+    if font := _SYMBOLS.get(element.get(f"{W}font", "")):
+        return font.get(chr(ord(character) & 0xFF), "")
     return character if character.isprintable() else ""
 
 

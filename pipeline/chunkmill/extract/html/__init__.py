@@ -1,6 +1,7 @@
 """Web pages: their structure is kept, and their navigation and scripts are dropped."""
 
 from chunkmill.document import Document
+from chunkmill.errors import DocumentError
 from chunkmill.extract.decoding import declared_encoding, decode
 from chunkmill.extract.html.blocks import Blocks
 from chunkmill.extract.html.clutter import remove_clutter
@@ -19,6 +20,8 @@ def read(data: bytes, format: str, settings: Settings) -> Document:
     Blocks(writer, settings).write(root)
     if writer.is_empty:  # A page of nothing but links is about its links.
         Blocks(writer, settings).write(parse(html))
+    if writer.is_empty and root.find(".//script") is not None:
+        raise DocumentError("the page has no text until its scripts run; open it in a browser and save it from there")
     return writer.finish(title=title)
 
 

@@ -12,7 +12,7 @@ _LINK_BOX_NAME = re.compile(
 )
 _SCRAP_NAME = re.compile(r"linenos|editsection|cite-backlink|cookie-?(?:banner|notice|consent|bar)")
 _POPUP_NAME = re.compile(r"popup|modal|cookie|consent")
-_PERMALINKS = ("#", "¶", "§", "🔗", "↩", "↩︎")
+_PERMALINKS = ("#", "¶", "§", "🔗", "↩", "↩︎", "\u200b")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _PROSE = {"p", "pre", "table", "dl", *HEADINGS}
 
@@ -51,7 +51,7 @@ def _is_clutter(element: Element, weight: _Weight, in_content: bool, has_main: b
     beside_content = not in_content and (has_main or tag in ("header", "aside"))
     if tag == "button":  # A long one may be a question that opens its answer.
         return not (weight.prose or _is_wording(element)) and (beside_content or weight.plain < 20)
-    if tag == "a" and element.get("href", "").startswith("#") and element.text in _PERMALINKS and not len(element):
+    if tag == "a" and element.get("href", "").startswith("#") and _is_sign(element, weight):
         return True
     if tag == "noscript" or _is_hidden(element):  # A closed tab is hidden too, but holds prose.
         return not weight.prose and weight.plain < 200
@@ -64,6 +64,10 @@ def _is_clutter(element: Element, weight: _Weight, in_content: bool, has_main: b
     return beside_content or (tag != "section" and bool(_LINK_BOX_NAME.search(names)))
 
 
+def _is_sign(link: Element, weight: _Weight) -> bool:
+    return weight.linked < 3 and "".join(map(str, link.itertext())).strip() in _PERMALINKS
+
+
 def _is_hidden(element: Element) -> bool:
     marked = element.get("hidden") is not None or element.get("aria-hidden") == "true"
     return (marked or bool(_HIDING_STYLE.search(element.get("style", "")))) and element.find("math") is None
@@ -73,7 +77,7 @@ def _is_wording(button: Element) -> bool:
     """Whether a button is part of a sentence, or all of a heading."""
     parent = button.getparent()
     if parent is not None and parent.tag in HEADINGS:
-        return len(parent) == 1 and not (parent.text or "").strip()
+        return button.getprevious() is None and button.getnext() is None and not (parent.text or "").strip()
     return _in_text(button)
 
 

@@ -46,9 +46,11 @@ def walk(root: Element, is_whole: Callable[[Element], bool]) -> Iterator[tuple[s
 def text_of(root: Element) -> str:
     """An element's text, with a line for each block in it."""
     pieces = []
-    for event, value in walk(root, lambda _: False):
+    for event, value in walk(root, lambda element: element.tag == "pre"):
         if event == "text":
             pieces.append(value)
+        elif event == "whole":
+            pieces.append(f"\n{preformatted(value)}\n".replace("\n", BREAK))
         elif value.tag in BLOCKS:
             pieces.append(" " if value.tag in ("td", "th") else BREAK)
     return "\n".join(filter(None, lines_of(pieces)))

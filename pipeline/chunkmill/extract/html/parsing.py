@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from html import escape
 
 from lxml import etree
 
@@ -10,12 +11,16 @@ from chunkmill.extract.writer import MAX_NESTING
 
 # libxml2 drops what follows </html>, and does not know that the newer void elements have no content.
 _MISREAD = re.compile(r"</(?:html|body)\s{0,20}>|<(?:wbr|source|track|embed)\b[^<>]{0,2000}+>|\0", re.I)
+# It takes quadratic time over a tag's attributes.
+_CROWDED_TAG = re.compile(r"""<(\w++)(?=[^<>]{2000})(?:\s++[^\s<>=]++(?:="[^"<]*+"|=[^\s<>]*+)?+){1000,}+\s*+/?>""")
+_CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[|\]\]>).)*+)\]\]>", re.S)  # Text in XHTML, a comment to libxml2.
 _TAG = re.compile(r"<(/?)([a-z][^\s/<>]*+)[^<>]*+>", re.I)
 _NEVER_NESTED = {"br", "hr", "img", "input", "link", "meta", "script", "style", "title"}
 
 
 def parse(html: str) -> Element:
-    html = _MISREAD.sub("", html)
+    html = _CROWDED_TAG.sub(r"<\1>", _MISREAD.sub("", html))
+    html = _CDATA.sub(lambda section: escape(section[1]), html)
     for depth in (None, MAX_NESTING, 0):
         parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
         source = html if depth is None else _flattened(html, depth)

@@ -14,6 +14,8 @@ class Table:
         self._naming: list[list[bool]] = []  # For each cell, whether it is marked as a header.
         outside: list[str] = []
         in_row = in_head = False
+        if (foot := element.find("tfoot")) is not None:
+            element.append(foot)  # HTML 4 had it written before the body.
         for event, value in walk(element, _is_cell):
             if event == "text":
                 outside.append(value)

@@ -38,6 +38,7 @@ def read(data: bytes, format: str, settings: Settings) -> Document:
     deck = _Deck(archive, writer, settings)
     for number, slide in enumerate(slides, 1):
         deck.write_slide(slide, number)
+    archive.refuse_if_only_pictures(writer.is_empty)
     return writer.finish(title=title_of(archive))
 
 

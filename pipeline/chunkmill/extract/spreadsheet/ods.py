@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from chunkmill.extract.archive import Archive, Element, integer, needs_password
+from chunkmill.extract.archive import Archive, Element, discard, integer, needs_password
 from chunkmill.extract.spreadsheet.sheet import Merge, Sheet
 from chunkmill.extract.tables import check_cells
 from chunkmill.settings import Settings
@@ -19,23 +19,22 @@ def sheets(data: bytes, settings: Settings) -> Iterator[Sheet]:
     archive = Archive(data, "ods", settings)
     if _MANIFEST in archive and archive.xml(_MANIFEST).find(".//{*}encryption-data") is not None:
         raise needs_password()
-    sheet, row = Sheet("", settings.max_table_cells), 0
+    sheet, row = Sheet("", settings), 0
     merges: list[Merge] = []
     for element in archive.elements("content.xml", f"{TABLE}table-row", f"{TABLE}table"):
         if element.tag == f"{TABLE}table":
             sheet.name = element.get(f"{TABLE}name", "")
             sheet.merge(merges)
             yield sheet
-            sheet, merges = Sheet("", settings.max_table_cells), []
+            sheet, merges = Sheet("", settings), []
         else:
             repeats, texts = _count(element, "rows-repeated"), _row(element, row, merges, settings.max_table_cells)
             check_cells(repeats * len(texts), settings.max_table_cells)
-            for repeat in range(
-                repeats if texts else 0
-            ):  # The empty rest of a sheet is a row repeated a million times.
+            # The empty rest of a sheet is a row repeated a million times.
+            for repeat in range(repeats if texts else 0):
                 sheet.add_row(row + repeat, texts)
             row += repeats
-        element.clear()
+        discard(element)
 
 
 def _row(element: Element, row: int, merges: list[Merge], max_cells: int) -> dict[int, str]:

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from chunkmill.extract.tables import Echo, check_cells
+from chunkmill.extract.writer import check_length
+from chunkmill.settings import Settings
 
 Cells = dict[int, dict[int, str]]  # By row, then by column.
 
@@ -20,15 +22,18 @@ class Merge(NamedTuple):
 
 
 class Sheet:
-    def __init__(self, name: str, max_cells: int) -> None:
+    def __init__(self, name: str, settings: Settings) -> None:
         self.name = name
         self.cells: Cells = defaultdict(dict)
-        self._max_cells = max_cells
+        self._settings = settings
         self._count = 0
+        self._length = 0
 
     def add_row(self, row: int, texts: dict[int, str]) -> None:
         if filled := {column: text for column, text in texts.items() if text and not text.isspace()}:
             self._spend(len(filled))
+            self._length += sum(map(len, filled.values()))
+            check_length(self._length, self._settings)
             self.cells[row] |= filled
 
     def merge(self, ranges: Iterable[Merge]) -> None:
@@ -46,4 +51,4 @@ class Sheet:
 
     def _spend(self, cells: int) -> None:
         self._count += cells
-        check_cells(self._count, self._max_cells)
+        check_cells(self._count, self._settings.max_table_cells)

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from chunkmill.extract.archive import Archive, Element, damaged, integer
+from chunkmill.extract.archive import Archive, Element, damaged, discard, integer
 from chunkmill.extract.ooxml import Links, R, main_part
 from chunkmill.extract.spreadsheet.sheet import Merge, Sheet
 from chunkmill.extract.spreadsheet.values import BUILT_IN_FORMATS, Formatter, formatter, shown
-from chunkmill.extract.tables import Bold
+from chunkmill.extract.tables import Bold, check_cells
 from chunkmill.settings import Settings
 
 S = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
@@ -24,9 +24,12 @@ def sheets(data: bytes, settings: Settings) -> Iterator[Sheet]:
     name = main_part(archive, "xl/workbook.xml")
     workbook, links = archive.xml(name), Links(archive, name)
     from_1904 = any(each.get("date1904") in ("1", "true") for each in workbook.iter(f"{S}workbookPr"))
+    # Counting takes a fraction of the time that reading does, so a refusal comes at once.
+    values = (archive.count(member, b"</v>", b"</is>") for member in set(links.of_kind("worksheet")))
+    check_cells(sum(values), settings.max_table_cells)
     reader = _SheetReader(archive, links, from_1904)
     for entry in workbook.iter(f"{S}sheet"):
-        sheet = Sheet(entry.get("name", ""), settings.max_table_cells)
+        sheet = Sheet(entry.get("name", ""), settings)
         if link_id := entry.get(f"{R}id"):
             reader.fill(sheet, links.member(link_id))
         yield sheet
@@ -50,7 +53,7 @@ class _SheetReader:
                 sheet.add_row(row, self._row(element))
             elif ends := _RANGE.fullmatch(element.get("ref", "")):
                 merges.append(Merge(int(ends[2]), _column(ends[1]), int(ends[4]) + 1, _column(ends[3]) + 1))
-            element.clear()
+            discard(element)
         sheet.merge(merges)
 
     def _row(self, row: Element) -> dict[int, str]:
@@ -90,7 +93,7 @@ class _SheetReader:
 def _shared_strings(archive: Archive, name: str) -> Iterator[str]:
     for item in archive.elements(name, f"{S}si"):
         yield _rich_text(item)
-        item.clear()
+        discard(item)
 
 
 def _rich_text(item: Element) -> str:
