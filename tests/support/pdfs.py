@@ -8,6 +8,9 @@ from PIL import Image
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
+from chunkmill.extract import extract
+from chunkmill.settings import load_settings
+
 WIDTH, HEIGHT = 612, 792
 
 
@@ -112,3 +115,19 @@ def scan(pdf, format="PDF", dpi=150, turn=0):
     file = io.BytesIO()
     first.save(file, format, dpi=(dpi, dpi), **({"save_all": True, "append_images": rest} if rest else {}))
     return file.getvalue()
+
+
+def read(pdf, name="sample.pdf", on_page=None, **settings):
+    """The document in a `Pdf` or in bytes."""
+    return extract(pdf.data() if isinstance(pdf, Pdf) else pdf, name, load_settings(**settings), on_page)
+
+
+def blocks(pdf, **settings):
+    return read(pdf, **settings).text.split("\n\n")
+
+
+def prose(topic, sentences=4):
+    """A paragraph that no other topic's repeats."""
+    return " ".join(
+        f"The {topic} was measured again on day {day} and had not moved at all." for day in range(sentences)
+    )

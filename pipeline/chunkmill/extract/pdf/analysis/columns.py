@@ -83,8 +83,15 @@ def _gutters(bands: list[Band], em: float) -> Iterator[tuple[int, int, float]]:
             before, gap = _followed(bands, start, -1, gap, least)
             x = gap[1] - least / 2
             followed.append((end, x))
-            if bands[end - 1].bottom - bands[before + 1].top > 2 * em:
-                yield from _sections(bands, before + 1, end, x, em)
+            first = before + 1 + (0 <= before < start - 1 and _ends_wide_text(*bands[before : before + 3], em))
+            if bands[end - 1].bottom - bands[first].top > 2 * em:
+                yield from _sections(bands, first, end, x, em)
+
+
+def _ends_wide_text(above: Band, band: Band, below: Band, em: float) -> bool:
+    """Whether the band is the short last line of a paragraph or caption that spans the columns under it."""
+    gap = band.top - above.bottom
+    return gap < 0.6 * em and below.top - band.bottom > gap + 0.5 * em
 
 
 def _followed(
