@@ -1,0 +1,69 @@
+from email.message import EmailMessage
+
+import pytest
+
+from chunkmill.errors import DocumentError
+from tests.support.files import docx, paragraph, read, table, text_of
+
+
+def message(subject="Café", body="Crème brûlée.", **options):
+    mail = EmailMessage()
+    mail["Subject"], mail["From"] = subject, "Zoë <z@example.com>"
+    mail.set_content(body, **options)
+    return mail
+
+
+OPENING = "# Café\n\nFrom: Zoë <z@example.com>\n\n"
+
+
+@pytest.mark.parametrize("charset", ["utf-8", "iso-8859-1", "utf-7"])
+@pytest.mark.parametrize("transfer", ["8bit", "base64", "quoted-printable"])
+def test_headers_and_body_are_decoded(charset, transfer):
+    document = read(bytes(message(charset=charset, cte=transfer)), "a.eml")
+    assert document.text == OPENING + "Crème brûlée."
+    assert document.metadata == {"title": "Café", "from": "Zoë <z@example.com>"}
+
+
+def test_a_header_may_mix_encoded_words_and_raw_text():
+    assert (
+        text_of("Subject: =?utf-8?q?Caf?=\n =?utf-8?b?w6k=?= à deux =?x?b?a?=\n\n", "a.eml")
+        == "# Café à deux =?x?b?a?="
+    )
+
+
+def test_html_is_preferred_and_its_headings_rank_below_the_subject():
+    mail = message()
+    mail.add_alternative("<h1>Menu</h1><ul><li>Tea</ul>", subtype="html")
+    assert text_of(bytes(mail), "a.eml") == OPENING + "## Menu\n\n- Tea"
+
+
+def test_flowed_lines_are_joined_and_typed_lines_are_no_headings():
+    mail = message(body="One \nline.\n# of cups\n> Quoted", params={"format": "flowed"})
+    assert text_of(bytes(mail), "a.eml") == OPENING + "One line.\n\\# of cups\n> Quoted"
+
+
+def test_attachments_are_sections_and_unread_ones_are_listed():
+    mail = message()
+    mail.add_attachment("a,b\n1,2\n", filename="prix é.csv")
+    word = docx(paragraph("Terms", '<w:pStyle w:val="Heading1"/>'))
+    for name, data in (("terms.docx", word), ("tool.exe", bytes(range(256)))):
+        mail.add_attachment(data, "application", "octet-stream", filename=name)
+    mail.add_attachment(message("Earlier", "Hello."))
+    document = read(bytes(mail), "a.eml")
+    assert document.text.split("\n\n")[3:] == [
+        *("## Attachment: prix é.csv", table("a,b", "1,2")),
+        *("## Attachment: terms.docx", "### Terms"),
+        "## Attachment: tool.exe",
+        *("## Attachment", "### Earlier", "From: Zoë <z@example.com>", "Hello."),
+    ]
+    assert "binary data" in document.metadata["unread_attachments"]["tool.exe"]
+
+
+def test_a_mailbox_gives_every_message():
+    mailbox = b"\n".join(b"From z@example.com Fri Mar  1\n" + bytes(message(cte="base64")) for _ in range(2))
+    assert text_of(mailbox, "a.mbox") == "\n\n".join([OPENING + "Crème brûlée."] * 2)
+
+
+def test_an_encrypted_message_says_so():
+    with pytest.raises(DocumentError, match="encrypted"):
+        read("Subject: a\nContent-Type: application/pkcs7-mime\n\nMIAG", "a.eml")
