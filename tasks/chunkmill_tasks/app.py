@@ -4,6 +4,7 @@ from functools import cache
 
 from celery import Celery
 from kombu import Queue
+from kombu.transport.redis import Channel
 
 from chunkmill_tasks.connection import Address
 from chunkmill_tasks.records import PREFIX, QUEUES
@@ -15,6 +16,10 @@ def celery_app(address: Address) -> Celery:
     settings = address.broker_settings()
     # In order of name, so `chunk` first: a batch that is under way is finished before another is begun.
     settings["broker_transport_options"] |= {"queue_order_strategy": "sorted", "priority_steps": [0]}
+    # The sweeper sends again whatever a worker took and did not finish. Kombu would too, but an hour late, and its
+    # attempt to put messages back on a connection that has just broken ends the worker with an AttributeError.
+    settings["broker_transport_options"]["ack_emulation"] = False
+    Channel.do_restore = False
     app.conf.update(
         settings,
         accept_content=["json"],

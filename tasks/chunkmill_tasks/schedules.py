@@ -165,6 +165,8 @@ def _submit(ledger: Ledger, schedule: Schedule) -> tuple[str | None, str | None]
 def _listing(ledger: Ledger, schedule: Schedule) -> Listing:
     entry, last = _entry(ledger, schedule.name), _last_tick(ledger, schedule.name)
     due = ledger.redis.zscore(entry.app.redbeat_conf.schedule_key, entry.key)
+    if due and schedule.cron:
+        due = round(due / 60) * 60  # RedBeat's is up to a second early.
     problem = last.problem if last else None
     if last and last.job and not problem:
         with suppress(UnknownJobError):

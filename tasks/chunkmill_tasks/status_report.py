@@ -81,5 +81,6 @@ def _warnings(ledger: Ledger, order: Order, units: list[Unit], heartbeats: list[
         warnings.append(f"job {first[0]} is ahead on the same collection, and this one starts after it")
     if order.signed and not all(beat.signs for beat in heartbeats):
         warnings.append(f"some workers lack {SECRET_VARIABLE}, and it is the workers that sign callbacks")
-    waiting = (unit.trouble for unit in units if unit.state == "delayed")
+    delayed = (unit for unit in units if unit.state == "delayed")
+    waiting = (f"waiting for storage ({unit.trouble})" if unit.delays else unit.trouble for unit in delayed)
     return [warning for warning in [*warnings, min(waiting, default=None)] if warning]

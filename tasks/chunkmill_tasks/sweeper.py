@@ -16,7 +16,7 @@ from chunkmill_tasks.ledger import ACTIVE, SILENCE_SECONDS, WORKERS, Ledger, Tra
 from chunkmill_tasks.records import PREFIX, QUEUES, Activity, Unit
 
 SWEEP_SECONDS = 1.0
-OVERDUE_SECONDS = 5
+OVERDUE_SECONDS = 3
 """A unit that has been queued for this long is looked for in the queues."""
 _RENEWAL_SECONDS = 5
 
@@ -67,6 +67,8 @@ def _is_abandoned(ledger: Ledger, unit: Unit, held: Collection[str]) -> bool:
 
 
 def _resend_lost(ledger: Ledger, unit: Unit) -> None:
+    if ledger.take_turn(f"missed {message_address(unit, unit.step)} {unit.since}", 60):
+        return  # Missed once, it may be in the hands of a worker that is about to claim it.
     Claim(ledger, unit).resend("lost_message")
     about = {"job": unit.job, "batch": unit.name, "stage": unit.step}
     log.warning("a message was lost, and is sent again", extra=about)

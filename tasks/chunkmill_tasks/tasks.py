@@ -15,6 +15,7 @@ from redis import RedisError
 
 from chunkmill.errors import ChunkmillError, UnreachableError
 from chunkmill.jobs.batch import Position, Watch
+from chunkmill.jobs.committer import UnfinishedError
 from chunkmill.jobs.stages import STAGES
 from chunkmill.storage import MissingError
 from chunkmill_tasks import batches, committing, planning, schedules
@@ -72,15 +73,16 @@ def _attempt(claim: Claim, slot: Slot, watch: Watch) -> str:
         claim.back_off(error)
         return f"to be tried again: {error}"
     except ChunkmillError as error:
-        if isinstance(error, MissingError) and claim.unit.ticket:
+        if isinstance(error, UnfinishedError) or (isinstance(error, MissingError) and claim.unit.ticket):
             planning.plan_again(claim, error)
         else:
             claim.fail_job(error)
         return f"failed: {error}"
     except BaseException as error:  # A MemoryError would end the whole worker, and Rust's panics are no Exception.
-        log.exception("the step crashed")
+        document = slot.position().document
+        log.exception("the step crashed", extra={"document": document})
         what = "ran out of memory" if isinstance(error, MemoryError) else f"raised {type(error).__name__}: {error}"
-        claim.strike("crash", f"the process that worked on it {what}", slot.position().document)
+        claim.strike("crash", f"the process that worked on it {what}", document)
         return f"crashed: it {what}"
 
 

@@ -104,7 +104,9 @@ class Sender:
         self._client.close()
 
     def _headers(self, event: Event, body: bytes) -> dict[str, str]:
-        identifier, timestamp = f"msg_{event.job.job}_{event.sequence}", str(int(time.time()))
+        # A Redis that loses its last writes gives out sequence numbers again, and the end must not pass for a repeat.
+        number = "finished" if event.type == "job.finished" else event.sequence
+        identifier, timestamp = f"msg_{event.job.job}_{number}", str(int(time.time()))
         headers = {"content-type": "application/json", "webhook-id": identifier, "webhook-timestamp": timestamp}
         if self._keys:
             digests = (hmac.digest(key, f"{identifier}.{timestamp}.".encode() + body, "sha256") for key in self._keys)

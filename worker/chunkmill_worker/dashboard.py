@@ -43,7 +43,8 @@ def run_flower(ledger: Ledger) -> None:
         place = f"{options.address}:{options.port}"
         raise UsageError(f"cannot listen on {place} ({error.strerror}); choose another --port or --host") from None
     log.info("Flower is at http://%s:%s/tasks", options.address, port)
-    logging.getLogger("tornado.access").setLevel(logging.ERROR)
+    for chatty in ("tornado.access", "flower.inspector"):  # The second warns whenever there is no worker yet.
+        logging.getLogger(chatty).setLevel(logging.ERROR)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         flower.start()

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import socket
 import tempfile
 import warnings
@@ -11,13 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from celery import bootsteps, signals
-from celery.exceptions import SecurityWarning
+from celery.apps.worker import Worker as CeleryWorker
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
+from celery.worker import state
 from redis import RedisError
 
 from chunkmill_tasks.app import celery_app
 from chunkmill_tasks.callbacks import Courier
 from chunkmill_tasks.ledger import Ledger
-from chunkmill_tasks.logs import start_logging
 from chunkmill_tasks.records import PREFIX
 from chunkmill_tasks.sweeper import SWEEP_SECONDS, renew_leases, sweep
 from chunkmill_worker.duties import Duties
@@ -31,6 +33,9 @@ log = logging.getLogger("chunkmill.worker")
 
 def run_worker(ledger: Ledger, queues: list[str], slots: int, alive_file: Path | None) -> int:
     """Gives the exit status once the worker has stopped. On SIGTERM it first finishes the tasks that it has."""
+    _tidy_logs()
+    for module in _TASK_MODULES:
+        import_module(module)
     name = f"{os.getpid()}@{socket.gethostname()}"
     with tempfile.TemporaryDirectory(prefix="chunkmill-slots-") as folder:
         watchdog, courier, duties = Watchdog(ledger, name, queues, slots, Path(folder)), Courier(ledger), Duties()
@@ -51,15 +56,29 @@ def run_worker(ledger: Ledger, queues: list[str], slots: int, alive_file: Path |
                     worker.timer.call_repeatedly(1, alive_file.touch)
                 log.info("listening to %s with %d slots, on Redis at %s", " and ".join(queues), slots, ledger.address)
 
-        def stop_listening(**_: object) -> None:
-            watchdog.queues = []
+        class Worker(CeleryWorker):
+            def install_platform_tweaks(self, worker: Any) -> None:
+                """Celery's own handlers write to standard output, and take Ctrl-C for a failure."""
+                for number in (signal.SIGINT, signal.SIGTERM):
+                    signal.signal(number, lambda *_: _drain(watchdog))
 
-        signals.worker_shutting_down.connect(stop_listening)
         app = celery_app(ledger.address)
         app.conf.update(chunkmill_address=ledger.address, chunkmill_slots=folder, imports=_TASK_MODULES)
         app.steps["worker"].add(Keeper)
         try:
-            return _run_celery(app, name, queues, slots)
+            worker = Worker(
+                app=app,
+                hostname=name,
+                concurrency=slots,
+                queues=[PREFIX + queue for queue in queues],
+                pool_cls="prefork",
+                without_mingle=True,
+                without_gossip=True,
+                redirect_stdouts=False,
+                quiet=True,
+            )
+            worker.start()
+            return int(worker.exitcode or 0)
         finally:
             duties.stop()
             courier.close()
@@ -67,20 +86,17 @@ def run_worker(ledger: Ledger, queues: list[str], slots: int, alive_file: Path |
                 watchdog.sign_off()
 
 
-def _run_celery(app: Any, name: str, queues: list[str], slots: int) -> int:
-    signals.setup_logging.connect(lambda **_: start_logging("worker"), weak=False)
+def _drain(watchdog: Watchdog) -> None:
+    watchdog.queues = []
+    state.should_stop = 0  # The exit status.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    log.info("stopping once the running tasks are done; Ctrl-C stops them now")
+
+
+def _tidy_logs() -> None:
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # Any listener keeps Celery from setting up its own.
     warnings.filterwarnings("ignore", category=SecurityWarning)  # About root and pickle, and only JSON is accepted.
-    for module in _TASK_MODULES:
-        import_module(module)
-    worker = app.Worker(
-        hostname=name,
-        concurrency=slots,
-        queues=[PREFIX + queue for queue in queues],
-        pool_cls="prefork",
-        without_mingle=True,
-        without_gossip=True,
-        redirect_stdouts=False,
-        quiet=True,
-    )
-    worker.start()
-    return int(worker.exitcode or 0)
+    warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)  # About tasks that outlive a connection.
+    logging.getLogger("multiprocessing").handlers = logging.getLogger().handlers  # The pool keeps it from propagating.
+    # The pool has named the signal already, and the watchdog names the document.
+    logging.getLogger("celery.worker.request").addFilter(lambda record: "WorkerLostError" not in record.getMessage())

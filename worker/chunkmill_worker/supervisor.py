@@ -12,13 +12,15 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from celery.platforms import set_pdeathsig  # type: ignore[attr-defined]
+from redis import RedisError
 
 from chunkmill.errors import UnreachableError, UsageError
 from chunkmill_tasks.connection import URL_VARIABLE, Address, private_url, private_url_file
+from chunkmill_tasks.ledger import Ledger
 
 LOOPBACK = "127.0.0.1"
 REDIS_START_SECONDS = 60
@@ -94,11 +96,14 @@ def run_everything(worker_options: list[str], flower_port: int, announce: Callab
         for name, options in commands.items():
             command = [sys.executable, "-m", "chunkmill_worker", name, *options, *debug]
             services.append(stack.enter_context(Service(name, command, os.environ | {URL_VARIABLE: url})))
-        announce(f"Redis is at {address}, and Flower at http://{LOOPBACK}:{flower_port}/tasks")
-        announce("In another terminal: chunkmill submit SOURCE DEST --wait")
-        while not stopping.wait(0.5):
+        ledger, ready = Ledger(address), False
+        while not stopping.wait(0.25):
             for service in services:
                 service.mind()
+            with suppress(RedisError):
+                if not ready and (ready := bool(ledger.slots())):
+                    announce(f"Redis is at {address}, and Flower at http://{LOOPBACK}:{flower_port}/tasks")
+                    announce("In another terminal: chunkmill submit SOURCE DEST --wait")
         signal.signal(signal.SIGINT, signal.default_int_handler)
         announce("Stopping once the running tasks are done. Ctrl-C stops them now, and the next start resumes them.")
 

@@ -162,13 +162,13 @@ def _warnings(ledger: "Ledger", statuses: list["Status"], whole_fleet: bool) -> 
 
 
 def _warner() -> Callable[[Iterable[str]], None]:
-    """Says each warning once."""
+    """Says each warning once, whatever details it has in brackets."""
     said: set[str] = set()
 
     def warn(warnings: Iterable[str]) -> None:
         for warning in warnings:
-            if warning not in said:
-                said.add(warning)
+            if (gist := warning.partition(" (")[0]) not in said:
+                said.add(gist)
                 complain(f"warning: {warning}")
 
     return warn
