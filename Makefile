@@ -22,6 +22,10 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+chaos: .venv/installed-dev
+	scripts/need redis-server minio
+	$(BIN)/python -m tests.chaos
+
 fuzz: .venv/installed-dev
 	$(INSTALL) atheris
 	$(BIN)/python fuzz/run.py

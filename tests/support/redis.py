@@ -1,6 +1,9 @@
-"""A real Redis on a free loopback port."""
+"""A real Redis on a free loopback port, and a record of what it is told."""
 
+import json
+import re
 import subprocess
+from base64 import b64decode
 from pathlib import Path
 
 from redis import RedisError
@@ -10,6 +13,8 @@ from tests.support.processes import eventually, free_port
 
 PASSWORD = "s3cret-of/redis"
 QUOTED_PASSWORD = "s3cret-of%2Fredis"
+_END = "the recording ends"
+_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
 
 
 class RedisServer:
@@ -45,3 +50,27 @@ class RedisServer:
 
     def __exit__(self, *_):
         self.kill()
+
+
+class Recording:
+    """The commands that a Redis is given while the context lasts."""
+
+    def __init__(self, client):
+        self._client, self.commands = client, []
+
+    def __enter__(self):
+        self._connection = self._client.connection_pool.make_connection()
+        self._connection.send_command("MONITOR")
+        self._connection.read_response()
+        return self
+
+    def __exit__(self, *_):
+        self._client.echo(_END)
+        while _END not in (line := self._connection.read_response()):
+            self.commands.append([word.encode().decode("unicode_escape") for word in _QUOTED.findall(line)])
+        self._connection.disconnect()
+
+    def messages(self):
+        """Celery's tasks, events and replies, each with its `body` decoded."""
+        sent = (json.loads(words[2]) for words in self.commands if words[0] in ("LPUSH", "PUBLISH"))
+        return [message | {"body": json.loads(b64decode(message["body"]))} for message in sent if "body" in message]
