@@ -145,7 +145,7 @@ class Lifetime(RuleBasedStateMachine):
 
     def followed(self, follower):
         collection = self.library.collection
-        if 0 < follower.cursor < next(collection.log()).number:
+        if 0 < follower.cursor < list(collection.log())[-1].oldest_cursor:
             with pytest.raises(UsageError, match="start again from --since 0"):
                 follower.catch_up(collection)
             follower = Follower()

@@ -1,20 +1,20 @@
-"""The feed, rollback, verify, compact and the format."""
+"""The feed, rollback, verify and compact."""
 
 import gzip
-import hashlib
 import json
 
 import pytest
 
-from chunkmill.collection import Collection
+from chunkmill.chunking import cleaning
 from chunkmill.collection.lease import Lease
 from chunkmill.collection.objects import DamageError
+from chunkmill.document import Document
 from chunkmill.errors import UsageError
 from chunkmill.jobs import publishing
 from chunkmill.jobs.committer import Committer
 from chunkmill.jobs.spec import sync_job
 from chunkmill.jobs.stages import process
-from tests.support.collections import Follower, outcomes, prose
+from tests.support.collections import Follower, Library, outcomes, prose
 
 
 def test_a_chunk_that_only_moved_is_updated_not_embedded(library):
@@ -50,6 +50,30 @@ def test_a_cursor_outside_the_history_is_told_how_to_start_again(library):
             library.collection.changes(cursor)
     with pytest.raises(UsageError, match="choose one from 2 to 3"):
         library.collection.rollback(1)
+
+
+def test_a_follower_that_has_caught_up_outlives_any_compaction(library):
+    library.run()
+    library.write("0.md", prose(9))
+    library.run()
+    follower = Follower()
+    follower.catch_up(library.collection)
+    library.collection.compact(keep_days=0)
+    library.rechunk(max_pages=5)
+    assert library.collection.compact(keep_days=0).oldest > follower.cursor
+    library.write("1.md", prose(8))
+    library.run()
+    assert follower.catch_up(library.collection) == ["add", "remove"]
+    assert follower.in_order() == library.expected()
+
+
+def test_rollback_undoes_a_change_of_source(library, tmp_path):
+    library.run()
+    other = Library(tmp_path / "other", documents=3)
+    other.dest = library.dest
+    other.run(allow_new_source=True)
+    library.collection.rollback(1)
+    assert library.run().documents.total == 4
 
 
 def test_rollback_restores_the_state_that_the_next_run_starts_from(library):
@@ -125,6 +149,16 @@ def test_verify_recomputes_the_guarantees(library, monkeypatch):
     assert fault.startswith("2.md: no chunk holds the text")
 
 
+def test_verify_does_not_hold_an_older_release_to_todays_cleaning(library, monkeypatch):
+    library.write("0.md", "One.\n\n\n\n\nTwo.\n")
+    library.run(clean=True)
+    cleaned = cleaning.cleaned
+    monkeypatch.setattr(cleaning, "cleaned", lambda document, *rest: cleaned(Document(f"New. {document.text}"), *rest))
+    assert library.collection.verify().faults
+    monkeypatch.setattr("chunkmill.chunking.CHUNKER_VERSION", 999)
+    assert library.collection.verify().faults == []
+
+
 def test_damage_is_never_served_and_a_refresh_mends_it(library):
     library.run()
     for key, data in library.objects().items():
@@ -153,27 +187,3 @@ def test_compact_deletes_nothing_while_the_history_is_damaged(library):
     with pytest.raises(DamageError):
         library.collection.compact()
     assert first.batches[0] in library.objects()
-
-
-def test_a_newer_format_is_refused(library):
-    library.run()
-    (library.dest / "chunkmill.json").write_text('{"format": 2, "more": true}')
-    for attempt in (library.run, library.rechunk, lambda: Collection(library.dest)):
-        with pytest.raises(UsageError, match="has format 2.*upgrade"):
-            attempt()
-
-
-def test_the_format_can_be_read_by_the_code_in_its_documentation(library, pytestconfig):
-    page = (pytestconfig.rootpath / "docs/collection-format.md").read_text()
-    reader = {}
-    exec(page.split("```python\n")[1].split("```")[0], reader)
-    library.run()
-    library.rechunk(max_tokens=64)
-    library.collection.compact(keep_days=0)
-    library.write("0.md", "")
-    (library.source / "1.md").unlink()
-    library.run()
-    assert list(reader["chunks"](library.dest)) == library.chunks()
-    for key, data in library.objects().items():
-        if key.startswith(("batches", "extractions", "manifests", "settings")):
-            assert hashlib.sha256(data).hexdigest()[:32] in key

@@ -1,9 +1,16 @@
+from concurrent.futures import Future
+
 import msgspec
 import pytest
 
 from chunkmill.collection.records import Counts
 from chunkmill.errors import UsageError
+from chunkmill.jobs.pool import Pool
+from chunkmill.jobs.runner import execute
+from chunkmill.jobs.spec import sync_job
 from chunkmill.jobs.summary import Narrator, PageProgress, Plan, Standing, Tally, summarize
+from tests.support.command import records
+from tests.support.receiver import Receiver
 
 
 def summary(chunked, state="running"):
@@ -20,6 +27,26 @@ def test_a_run_tells_its_story_in_order(library):
     assert [key for event in events for key in event.batches] == [
         k for k in library.objects() if k.startswith("batches")
     ]
+
+
+def test_the_command_posts_the_same_story_to_a_callback(library):
+    with Receiver() as receiver:
+        [ending] = records("run", library.source, library.dest, "--workers", 0, "--callback", receiver.url, "--json")
+    assert receiver.types() == ["job.started", "job.progress", "job.finished"]
+    assert receiver.events[-1]["job"] == ending
+
+
+def test_the_size_of_a_job_is_known_before_its_workers_have_done_anything(library, monkeypatch):
+    def show(summary, pages):
+        if not summary.listing and summary.state == "running":
+            assert (summary.pending, len(submitted)) == (4, 3)
+            raise KeyboardInterrupt
+
+    submitted = []
+    monkeypatch.setattr("chunkmill.jobs.planner.BATCH_DOCUMENTS", 1)
+    monkeypatch.setattr(Pool, "submit", lambda pool, batch: submitted.append(batch) or Future())
+    with pytest.raises(KeyboardInterrupt):
+        execute(sync_job(library.source, library.dest), 1, show=show)
 
 
 def test_a_job_that_fails_says_why_in_its_last_event(library):

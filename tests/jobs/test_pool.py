@@ -10,48 +10,26 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
+from chunkmill.jobs.planner import LIGHTEST_BATCH
 from chunkmill.jobs.pool import Pool
+from tests.support import touchy
 from tests.support.collections import outcomes, prose
 from tests.support.command import COMMAND, chunkmill, records
 from tests.support.pdfs import text_pdf
 from tests.support.processes import eventually
 
-PLUGIN = """
-import ctypes, os, pathlib, subprocess, time
-from chunkmill import Strategy
-
-def cuts(manuscript):
-    folder = pathlib.Path(__file__).parent
-    word = manuscript.text.strip()
-    if word.isupper() and not (folder / "cured").exists():
-        with open(folder / "tries", "a") as tries:
-            print(word, file=tries)
-        if word == "CRASH":
-            os.kill(os.getpid(), 9)
-        if word == "RAISE":
-            raise MemoryError
-        if word == "GROW":
-            ballast = b"x" * (400 << 20)
-            time.sleep(100)
-        if word == "HANG":
-            subprocess.Popen(["sleep", "100"])
-            ctypes.PyDLL(None).sleep(100)  # In C, holding the interpreter's lock.
-    return []
-
-strategy = Strategy(cuts)
-"""
-
 
 @pytest.fixture
-def plugin(tmp_path, monkeypatch):
-    """Installs the strategy `touchy`, which a document of one capital word sets off."""
-    folder = tmp_path / "plugin"
-    (folder / "touchy-1.dist-info").mkdir(parents=True)
-    (folder / "touchy-1.dist-info/METADATA").write_text("Name: touchy\nVersion: 1\n")
-    (folder / "touchy-1.dist-info/entry_points.txt").write_text("[chunkmill.strategies]\ntouchy = touchy:strategy\n")
-    (folder / "touchy.py").write_text(PLUGIN)
-    monkeypatch.setenv("PYTHONPATH", str(folder))
-    return folder
+def trap(library, tmp_path, monkeypatch):
+    """Writes a document that sets off the strategy `touchy`."""
+    monkeypatch.setenv("PYTHONPATH", touchy.install(tmp_path / "plugin"))
+
+    def write(name, action):
+        made = touchy.Trap(action, tmp_path / action)
+        library.write(name, made.text)
+        return made
+
+    return write
 
 
 def is_gone(process):
@@ -61,29 +39,28 @@ def is_gone(process):
 
 
 @contextmanager
-def stuck_run(library, plugin):
-    """A `run` that has committed its first batch and hangs in its second. Nothing that it started may outlive it."""
-    library.write("big.txt", "The ferry leaves at noon. " * 21_000)  # Heavy enough for a batch of its own.
-    library.write("hang.md", "HANG")
-    library.write("z.md", prose(9, 12))
+def stuck_run(library, trap):
+    """A `run` that has committed five documents and hangs in the next. Nothing that it started may outlive it."""
+    library.write("big.json", "[1]" + " " * LIGHTEST_BATCH)
+    hang = trap("hang.md", "HANG")
+    library.write("z.md", prose(9))
     command = [COMMAND, "run", library.source, library.dest, "--strategy", "touchy", "--workers", "1", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
-            eventually(lambda: (plugin / "tries").exists() and "big.txt" in library.names(), "the hang")
-            eventually(lambda: len(psutil.Process(process.pid).children(recursive=True)) == 3, "the helper")
+            eventually(lambda: hang.tries() and "big.json" in library.names(), "the hang")
             family = psutil.Process(process.pid).children(recursive=True)
+            assert hang.tries()[0] in [member.pid for member in family]
             yield process
-            eventually(lambda: all(map(is_gone, family)), "the workers to end", seconds=30)
+            eventually(lambda: all(map(is_gone, family)), "the workers to end")
         finally:
             process.kill()
-    (plugin / "cured").touch()
+    hang.cure()
 
 
-def test_poison_is_quarantined_after_three_tries_and_its_neighbours_are_not(library, plugin, tmp_path):
-    for word in ("CRASH", "RAISE", "GROW", "HANG"):
-        library.write(f"1{word.lower()}.md", word)
+def test_poison_is_quarantined_after_three_tries_and_its_neighbours_are_not(library, trap, tmp_path):
+    traps = [trap(f"1{action.lower()}.md", action) for action in ("CRASH", "RAISE", "GROW", "HANG")]
     (tmp_path / "limits.toml").write_text(
-        'strategy = "touchy"\n[[rules]]\npath = "*hang.md"\ntime_limit_seconds = 1\n'
+        'strategy = "touchy"\n[[rules]]\npath = "*hang.md"\ntime_limit_seconds = 0.5\n'
         '[[rules]]\npath = "*grow.md"\nmax_memory_mb = 350\n'
     )
     arguments = "run", library.source, library.dest, "--config", tmp_path / "limits.toml", "--workers", 2, "--json"
@@ -91,16 +68,15 @@ def test_poison_is_quarantined_after_three_tries_and_its_neighbours_are_not(libr
     crash, grow, hang, raised = (failure["error"] for failure in summary["failures"])
     assert "died (Killed" in crash
     assert "max_memory_mb=350" in grow
-    assert "time_limit_seconds=1" in hang
+    assert "time_limit_seconds=0.5" in hang
     assert "out of memory" in raised
     assert library.names() == ["0.md", "1.md", "2.md", "3.md"]
     assert records(*arguments, status=1)[0]["failures"] == summary["failures"]
-    tries = (plugin / "tries").read_text().split()
-    assert [tries.count(word) for word in ("CRASH", "RAISE", "GROW")] == [3, 3, 3]
+    assert [len(sprung.tries()) for sprung in traps[:3]] == [3, 3, 3]  # The time may run out before the last is met.
 
 
-def test_after_a_kill_the_next_run_starts_at_once_and_does_only_what_is_left(library, plugin):
-    with stuck_run(library, plugin) as process:
+def test_after_a_kill_the_next_run_starts_at_once_and_does_only_what_is_left(library, trap):
+    with stuck_run(library, trap) as process:
         assert "is writing" in chunkmill("run", library.source, library.dest, status=2).stderr
         process.kill()
     done = chunkmill("run", library.source, library.dest, "--json")
@@ -110,8 +86,8 @@ def test_after_a_kill_the_next_run_starts_at_once_and_does_only_what_is_left(lib
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_stops_it_cleanly(library, plugin, number):
-    with stuck_run(library, plugin) as process:
+def test_a_signal_stops_it_cleanly(library, trap, number):
+    with stuck_run(library, trap) as process:
         os.kill(process.pid, number)
         output, errors = process.communicate()
     assert (process.returncode, errors) == (128 + number, "Stopped. Run it again to do what is left.\n")

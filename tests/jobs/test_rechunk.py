@@ -48,9 +48,9 @@ def test_an_extraction_setting_needs_the_source(library):
 
 def test_another_ocr_back_end_matters_to_a_run_but_not_to_a_rechunk(library, monkeypatch):
     library.write("a.pdf", text_pdf("The ferry leaves at noon."))
-    monkeypatch.setattr("chunkmill.extract.pdf.backends.installed_backend", lambda settings: "rapidocr")
+    monkeypatch.setattr("chunkmill.extract.pdf.backends._is_installed", lambda backend: backend == "rapidocr")
     library.run()
-    monkeypatch.setattr("chunkmill.extract.pdf.backends.installed_backend", lambda settings: "tesseract")
+    monkeypatch.setattr("chunkmill.extract.pdf.backends._is_installed", lambda backend: backend == "tesseract")
     assert [library.rechunk(max_tokens=size).documents.extracted for size in (64, 32)] == [0, 0]
     assert library.collection.settings()["ocr"] == "auto"
     assert library.run().documents.extracted == 1

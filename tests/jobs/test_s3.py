@@ -1,5 +1,7 @@
 """Whole jobs on a real S3 server."""
 
+import threading
+
 from chunkmill.collection import Collection
 from chunkmill.errors import UnreachableError
 from chunkmill.jobs.api import rechunk, run
@@ -34,12 +36,21 @@ def test_cold_objects_and_keys_with_dots_are_reported(s3, tmp_path):
     assert run(s3.url("docs"), tmp_path / "out", workers=0).documents.chunked == 1
 
 
-def test_a_small_document_costs_little_more_than_its_own_read(s3, monkeypatch):
-    for number in range(250):
+def test_a_document_costs_one_request_and_the_reads_overlap(s3, monkeypatch):
+    for number in range(20):
         s3.put(f"docs/{number}.md", prose(number, 1))
+    together, read = threading.Barrier(20, timeout=60), S3Store.read_document
+
+    def read_together(*arguments):
+        together.wait()
+        return read(*arguments)
+
+    monkeypatch.setattr(S3Store, "read_document", read_together)
     before = len(s3.requests())
-    run(s3.url("docs"), s3.url("out"), workers=0)
-    assert 250 < len(s3.requests()) - before <= 1.2 * 250
+    assert run(s3.url("docs"), s3.url("out"), workers=0).documents.chunked == 20
+    requests = [line for line in s3.requests()[before:] if "lease" not in line]  # Renewals depend on the clock.
+    assert sum(".md " in line for line in requests) == 20
+    assert len(requests) < 20 + 30
 
 
 def test_an_outage_is_ridden_out_even_if_writes_landed_unseen(library, s3, monkeypatch):

@@ -1,6 +1,7 @@
 """What a second run does, and what it must never do."""
 
 import errno
+import json
 import os
 import shutil
 
@@ -105,7 +106,7 @@ def test_a_document_that_now_fails_keeps_its_chunks_and_is_not_read_again(librar
 
 
 def test_a_failure_is_tried_again_when_the_settings_change_or_on_request(library, reads):
-    library.write("big.txt", "word " * 220_000)
+    library.write("big.json", json.dumps({"ferry": "noon"}) + " " * 2**20)
     assert "max_document_mb=1" in library.run(max_document_mb=1).failures[0].error
     library.write("0.md", prose(9))
     (library.source / "1.md").unlink()
@@ -133,7 +134,7 @@ def test_removing_more_than_half_needs_a_flag(library):
     library.run()
     for number in range(3):
         (library.source / f"{number}.md").unlink()
-    with pytest.raises(UsageError, match="3 of the collection's 4 documents.*--allow-removals"):
+    with pytest.raises(UsageError, match=r"3 of the collection's 4 documents.*--allow-removals"):
         library.run()
     assert len(library.names()) == 4
     assert library.run(allow_removals=True).documents.removed == 3
@@ -145,6 +146,13 @@ def test_another_source_needs_a_flag(library, tmp_path):
     with pytest.raises(UsageError, match="--allow-new-source"):
         library.run()
     assert outcomes(library.run(allow_new_source=True)) == outcomes(library.run()) == {"unchanged": 4}
+
+
+def test_a_mistyped_empty_source_binds_nothing(library, tmp_path):
+    (tmp_path / "empty").mkdir()
+    run(tmp_path / "empty", library.dest, max_tokens=64)
+    library.run()
+    assert library.chunks() == library.expected({"max_tokens": 64})
 
 
 def test_narrowing_a_run_leaves_the_rest_alone(library):
@@ -181,7 +189,7 @@ def test_a_full_disk_stops_the_job_and_loses_nothing(library, monkeypatch):
     library.run()
     before = library.chunks()
     library.write("0.md", prose(9))
-    with monkeypatch.context() as patch, pytest.raises(StorageError, match="No space left.*free some space"):
+    with monkeypatch.context() as patch, pytest.raises(StorageError, match=r"No space left.*free some space"):
         patch.setattr(os, "fsync", full)
         library.run()
     assert library.chunks() == before

@@ -1,10 +1,15 @@
 """What is particular to each store."""
 
+import base64
+import hashlib
+import io
 import os
 from contextlib import contextmanager
 
 import pytest
+from botocore.awsrequest import AWSResponse
 from botocore.stub import Stubber
+from urllib3 import HTTPResponse
 
 from chunkmill.errors import PassingError, UnreachableError, UnsupportedError
 from chunkmill.storage import StorageError, open_store
@@ -78,6 +83,54 @@ def test_a_listing_goes_on_through_empty_pages_and_faults_and_never_ends_early(m
         server.add_response("list_objects_v2", page("a", IsTruncated=True))
         keys.extend(item.key for item in store.list())
     assert keys == ["z", "a"]
+
+
+@contextmanager
+def answering(store, *replies):
+    """Like `scripted`, but at the level of HTTP. Gives the requests that were sent."""
+    requests, remaining = [], iter(replies)
+
+    def reply(request, **_):
+        requests.append(request)
+        status, body = next(remaining)
+        return AWSResponse(request.url, status, {}, HTTPResponse(io.BytesIO(body.encode()), preload_content=False))
+
+    with store._requesting("", "") as client:
+        client.meta.events.register("before-send.s3", reply)
+    try:
+        yield requests
+    finally:
+        client.meta.events.unregister("before-send.s3", reply)
+
+
+def refusal(status, code):
+    return status, f"<Error><Code>{code}</Code></Error>"
+
+
+def test_a_conditional_write_that_meets_another_is_tried_again():
+    store = open_store("s3://bucket")
+    with answering(store, refusal(409, "ConditionalRequestConflict"), refusal(412, "PreconditionFailed")):
+        assert store.create("key", b"") is False
+
+
+def test_an_empty_reply_is_not_an_empty_listing():
+    store = open_store("s3://bucket")
+    with answering(store, (200, "")), pytest.raises(StorageError, match="cut the listing short"):
+        list(store.list())
+
+
+def test_a_deletion_carries_the_md5_that_older_servers_insist_on():
+    store = open_store("s3://bucket")
+    with answering(store, (200, "<DeleteResult/>")) as requests:
+        store.delete(["key"])
+    assert base64.b64decode(requests[0].headers["Content-MD5"]) == hashlib.md5(requests[0].body).digest()
+
+
+@pytest.mark.parametrize("reply", [refusal(400, "KMS.DisabledException"), refusal(400, "InvalidRequest")])
+def test_an_object_that_cannot_be_decrypted_fails_alone(reply):
+    store = open_store("s3://bucket")
+    with answering(store, reply), pytest.raises(PassingError, match="key"):
+        store.read_document("a.md", 1)
 
 
 def test_a_deletion_that_fails_inside_a_good_reply_is_noticed():

@@ -49,7 +49,7 @@ class State:
 
     def apply(self, lines: Iterable[bytes]) -> None:
         """Manifest lines replace the entries that they name."""
-        with _room():
+        with temporary_room():
             self._database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", map(_row, lines))
         (last,) = self._database.execute("SELECT max(rowid) FROM entries").fetchone()
         self._taken = bytearray(1 + (last or 0))
@@ -90,7 +90,7 @@ class State:
     def twins(self, size: int, version: str) -> list[Content]:
         """The contents that a file of this size and version is most likely to be a renamed copy of."""
         if not self._indexed:
-            with _room():
+            with temporary_room():
                 self._database.execute("CREATE INDEX likeness ON entries (size, stamp)")
             self._indexed = True
         found = list(self._select("AND size = ? AND stamp = ? LIMIT ?", size, _stamp(version), _TWINS_BY_SIZE))
@@ -127,8 +127,9 @@ def _stamp(version: str) -> str:
 
 
 @contextmanager
-def _room() -> Iterator[None]:
+def temporary_room() -> Iterator[None]:
+    """Explains a temporary file that cannot be written."""
     try:
         yield
-    except sqlite3.OperationalError as error:
+    except (OSError, sqlite3.OperationalError) as error:
         raise StorageError(f"cannot write a temporary file: {error}; point TMPDIR at a folder with room") from None

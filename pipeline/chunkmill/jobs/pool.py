@@ -120,14 +120,14 @@ class Pool:
     """Processes start when there is work for them. With a size of 0, batches run in the caller, with no protection."""
 
     def __init__(self, job: Job, size: int) -> None:
-        self._job, self._size = job, size
+        self._job, self.size = job, size
         self._threads = ThreadPoolExecutor(max(1, size), "chunkmill-pool")
         self._workers: dict[int, Worker] = {}
         self._lock = threading.Lock()
         self._closed = False
 
     def submit(self, batch: Batch) -> Future[Processed]:
-        if self._size:
+        if self.size:
             return self._threads.submit(self._supervise, batch)
         done: Future[Processed] = Future()
         done.set_result(process(self._job, batch))

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from chunkmill.collection.lease import Lease
 from chunkmill.collection.log import Log
 from chunkmill.errors import ChunkmillError, UsageError
+from chunkmill.jobs.backlog import Backlog
 from chunkmill.jobs.batch import Batch, Result
 from chunkmill.jobs.child import CrashError
 from chunkmill.jobs.committer import Committed, Committer
@@ -57,7 +58,7 @@ def execute(
         pool = stack.enter_context(closing(Pool(job, size)))
         run = _Run(job, planner, committer, pool, Standing(base), on_progress, show)
         try:
-            run.work(window=2 * size)
+            run.work()
         except BaseException as error:
             pool.close()
             run.salvage()
@@ -84,6 +85,7 @@ class _Run:
         self._job, self._planner, self._committer, self._pool = job, planner, committer, pool
         self._standing, self._on_progress, self._show = standing, on_progress, show
         self._narrator, self._named = Narrator(), Tally()
+        self._backlog = Backlog()
         self._running: dict[Future[Processed], Batch] = {}
         self._onward: set[str] = set()
         self._strikes: Counter[int | str] = Counter()
@@ -91,14 +93,14 @@ class _Run:
         self._new_batches: list[str] = []
         self._committed_at = self._told_at = time.monotonic()
 
-    def work(self, window: int) -> None:
+    def work(self) -> None:
         self.tell("running")
-        for batch in self._planner.batches(pulse=partial(self._collect, 0)):
-            self._submit(batch)
-            while len(self._running) > window:
+        with closing(self._backlog):
+            for batch in self._planner.batches(pulse=partial(self._collect, 0)):
+                self._backlog.push(batch)
+                self._collect(0)
+            while self._running:
                 self._collect(_TICK_SECONDS)
-        while self._running:
-            self._collect(_TICK_SECONDS)
         if committer := self._committer:
             self._note(patiently(lambda: committer.finish(self._planner.plan, self._uncommitted)))
         else:
@@ -135,6 +137,9 @@ class _Run:
                 self._accept(*future.result())
             except CrashError as crash:
                 self._recover(batch, crash)
+        # Each worker has its next batch ready, so none waits while this thread lists or commits.
+        while self._backlog and len(self._running) <= 2 * self._pool.size:
+            self._submit(self._backlog.pop())
         now = time.monotonic()
         commit_due = self._uncommitted and now - self._committed_at >= COMMIT_SECONDS
         # The last results go in with the removals, so that a short job is one commit.

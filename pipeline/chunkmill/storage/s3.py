@@ -187,7 +187,7 @@ def _client(*identity: object) -> "S3Client":
     session.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=_timestamp)
     client = boto3.Session(botocore_session=session).client("s3", config=config)
     client.meta.events.register("before-sign.s3.DeleteObjects", _add_md5)
-    client.meta.events.register("needs-retry.s3.PutObject", _retry_conflict)
+    client.meta.events.register("needs-retry.s3.PutObject", _retry_conflict)  # type: ignore[arg-type]
     return client
 
 
@@ -201,10 +201,9 @@ def _timestamp(value: Any) -> datetime:
 
 def _add_md5(request: Any, **_: object) -> None:
     """botocore sends a CRC32 instead, which many servers do not take for a deletion."""
-    del request.headers["Content-MD5"]
-    request.headers["Content-MD5"] = base64.b64encode(
-        hashlib.md5(request.body, usedforsecurity=False).digest()
-    ).decode()
+    checksum = hashlib.md5(request.body, usedforsecurity=False).digest()
+    del request.headers["Content-MD5"]  # Setting a header adds one, and a retry comes here again.
+    request.headers["Content-MD5"] = base64.b64encode(checksum).decode()
 
 
 def _retry_conflict(response: Any, attempts: int, **_: object) -> float | None:

@@ -140,7 +140,7 @@ def _what(commit: "Commit") -> str:
     parts += [f"{counts.unchanged:,} touched but the same"] if counts.unchanged else []
     if counts.chunks_added or counts.chunks_removed:
         parts.append(f"chunks +{counts.chunks_added:,} -{counts.chunks_removed:,}")
-    return ", ".join(parts)
+    return ", ".join(parts) or "no document changed"
 
 
 @click.command()

@@ -28,7 +28,10 @@ _SYNC_OPTIONS = {
 }
 
 _workers = click.option(
-    "--workers", type=click.IntRange(min=0), metavar="N", help="Worker processes.  [default: one for each core]"
+    "--workers",
+    type=int,
+    metavar="N",
+    help="Worker processes; 0 works in this one, with no time or memory limit.  [default: one for each core]",
 )
 _callback = click.option("--callback", metavar="URL", help="POST progress events here.")
 _json = click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")

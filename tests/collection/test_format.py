@@ -1,0 +1,86 @@
+"""The format, which every later release must read. Nothing here depends on where today's chunker cuts."""
+
+import hashlib
+import re
+import shutil
+
+import pytest
+
+from chunkmill import Collection, UsageError, rechunk
+from tests.support.collections import Follower, outcomes
+from tests.support.command import records
+
+NAMES = ["crossing.pdf", "fares.pdf", "handbook.md", "kai/fähre.md", "tides.csv"]
+
+
+@pytest.fixture
+def first_release(pytestconfig, tmp_path):
+    """A copy of a collection that the first release wrote. Its source is out of reach."""
+    return shutil.copytree(pytestconfig.rootpath / "tests/fixtures/collection-v1", tmp_path / "collection")
+
+
+@pytest.fixture
+def as_documented(pytestconfig):
+    """Reads a collection's chunks by the code in the documentation, which uses nothing of ours."""
+    page, names = (pytestconfig.rootpath / "docs/collection-format.md").read_text(), {}
+    exec(page.split("```python\n")[1].split("```")[0], names)
+    return lambda root: list(names["chunks"](root))
+
+
+def chunks(root):
+    return [chunk.to_dict() for chunk in Collection(root).chunks()]
+
+
+def test_the_first_releases_collection_opens_whole(first_release, as_documented):
+    collection, stored = Collection(first_release), as_documented(first_release)
+    for read in (records("export", first_release), chunks(first_release)):
+        assert all(old.items() <= new.items() for old, new in zip(stored, read, strict=True))
+    assert sorted({chunk["document"] for chunk in stored}) == NAMES
+    assert {page for chunk in stored if chunk["document"] == "crossing.pdf" for page in chunk["pages"]} == {1, 2}
+    troubled = {found.document: (found.status, found.chunks) for found in collection.documents() if found.reason}
+    assert troubled == {"empty.md": ("skipped", 0), "fares.pdf": ("failed", 1)}
+    kinds = ["compact", "compact", "run", "rechunk", "rollback", "rechunk"]
+    assert [(commit.number, commit.kind) for commit in collection.log()] == list(enumerate(kinds, 3))
+    assert [collection.settings(commit)["max_tokens"] for commit in (6, 7, 8)] == [24, 512, 48]
+    verified = collection.verify()
+    assert (verified.faults, verified.chunks) == ([], len(stored))
+
+
+@pytest.mark.parametrize("commit", range(3, 9))
+def test_each_of_its_commits_can_be_followed_from_and_rolled_back_to(first_release, tmp_path, commit):
+    earlier = Collection(shutil.copytree(first_release, tmp_path / "earlier"))
+    earlier.rollback(commit)
+    follower = Follower()
+    follower.catch_up(earlier)
+    assert any(chunk["document"] == "winter.txt" for chunk in follower.in_order()) == (commit < 5)
+    follower.cursor = commit
+    follower.catch_up(Collection(first_release))
+    assert follower.in_order() == chunks(first_release)
+
+
+def test_a_release_with_another_chunker_and_extractor_can_go_on_with_it(first_release, as_documented, monkeypatch):
+    monkeypatch.setattr("chunkmill.chunking.CHUNKER_VERSION", 999)
+    monkeypatch.setattr("chunkmill.extract.VERSION", 999)
+    collection, before = Collection(first_release), chunks(first_release)
+    assert outcomes(rechunk(first_release, max_tokens=20, workers=0)) == {"chunked": len(NAMES)}
+    assert max(chunk.tokens for chunk in collection.chunks()) <= 20 < max(chunk["tokens"] for chunk in before)
+    assert as_documented(first_release) == chunks(first_release)
+    assert collection.verify().faults == []
+    collection.rollback(8)
+    collection.compact(keep_days=0)
+    assert (chunks(first_release), collection.verify().faults) == (before, [])
+
+
+def test_objects_are_named_as_documented(library):
+    library.run()
+    named = {key: data for key, data in library.objects().items() if not re.match("log|lease|chunkmill.json", key)}
+    assert {key.partition("/")[0] for key in named} == {"batches", "extractions", "manifests", "settings"}
+    assert all(hashlib.sha256(data).hexdigest()[:32] in key for key, data in named.items())
+
+
+def test_a_newer_format_is_refused(library):
+    library.run()
+    (library.dest / "chunkmill.json").write_text('{"format": 2, "more": true}')
+    for attempt in (library.run, library.rechunk, lambda: Collection(library.dest)):
+        with pytest.raises(UsageError, match=r"has format 2.*upgrade"):
+            attempt()
