@@ -34,6 +34,7 @@ def test_missing_quotes_and_unreadable_documents_are_reported(canal):
     )
     result = canal.run("eval", status=1)
     assert result.stdout.startswith("1 question on 1 document, retrieved by BM25")
+    assert "lower --budget" in result.stdout
     for report in ("broken.pdf: ", "'Never written.'", "no document named river.md", "Questions left with none: 1"):
         assert report in result.stderr
     canal.ask({"question": "b1", "quote": "Never written."})
@@ -70,12 +71,22 @@ def test_tune_says_when_a_win_is_noise_and_leaves_given_options_alone(canal):
     assert [trial["settings"] for trial in figures["trials"]] == [{"overlap": 10}, {"overlap": 0}]
 
 
+def test_tune_takes_presets_and_aliases(canal):
+    figures = canal.figures("tune", "--budget", 14, "--try", "preset=general,list", "--try", "chunk_token_num=20")
+    assert {trial["settings"]["preset"] for trial in figures["trials"]} == {None, "general", "list"}
+    assert figures["winner"]["settings"]["max_tokens"] == 20
+    assert load_settings("tuned.toml").stored() == load_settings(**figures["winner"]["settings"]).stored()
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
         (("--try", "engine=auto,plaintext"), "cannot vary engine"),
         (("--try", "max_tokens=64,3"), "max_tokens"),
         (("--try", "strategy=auto,best"), "unknown strategy"),
+        (("--try", "preset=general,poetry"), "unknown preset"),
+        (("--try", "max_token=64"), "did you mean max_tokens"),
+        (("--try", "split_pages=true,false"), "strategy=A,B"),
         (("--try", "max_tokens"), "KEY=A,B"),
         (("--try", "max_tokens=512"), "nothing to compare"),
         (("-o", "missing/tuned.toml"), "folder that exists"),

@@ -19,11 +19,11 @@ def result_text(bench: Bench, result: Result) -> str:
         [label, f"{estimate.mean:.1f}", f"{estimate.low:.1f} to {estimate.high:.1f}"]
         for label, estimate in zip(labels, result.estimates().values(), strict=True)
     ]
-    lines = [_title(bench), f"{result.chunks:,} chunks, {result.tokens:,} tokens to embed", ""]
+    lines = [_title(bench), f"{_counted(result.chunks, 'chunk')}, {result.tokens:,} tokens to embed", ""]
     lines += _table([["", "%", "95% interval"], *rows])
     if len(bench.questions) < _ENOUGH_QUESTIONS:
         lines += "", f"With fewer than {_ENOUGH_QUESTIONS} questions, the intervals are narrower than they should be."
-    return "\n".join([*lines, *_truncation(result), ""])
+    return "\n".join([*lines, *_warnings(bench, result), ""])
 
 
 def result_record(bench: Bench, result: Result) -> dict[str, Any]:
@@ -46,7 +46,7 @@ def tuning_text(bench: Bench, tuning: Tuning) -> str:
     header = ["", *tuning.winner.values, "chunks", "tokens", "practice", "held out"]
     subject = f"Recall within {bench.budget:,} tokens for {len(shown)} of {len(tuning.trials)} settings, best first"
     lines = [_title(bench), subject, "", *_table([header, *map(row, shown)]), "", *textwrap.wrap(tuning.verdict, 100)]
-    return "\n".join([*lines, *_truncation(tuning.winner.result), ""])
+    return "\n".join([*lines, *_warnings(bench, tuning.winner.result), ""])
 
 
 def tuning_record(bench: Bench, tuning: Tuning) -> dict[str, Any]:
@@ -71,15 +71,21 @@ def tuned_file(bench: Bench, tuning: Tuning) -> str:
 
 
 def _title(bench: Bench) -> str:
-    counts = {"question": len(bench.questions), "document": len(bench.corpus.documents)}
-    questions, documents = (f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+    questions, documents = _counted(len(bench.questions), "question"), _counted(len(bench.corpus.documents), "document")
     return f"{questions} on {documents}, retrieved by {bench.retriever.name}"
 
 
-def _truncation(result: Result) -> list[str]:
-    if not result.truncated:
-        return []
-    return ["", f"The model misses the end of {result.truncated:,} of the chunks; lower --max-tokens to fit it."]
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _warnings(bench: Bench, result: Result) -> list[str]:
+    lines: list[str] = []
+    if result.truncated:
+        lines += "", f"The model misses the end of {result.truncated:,} of the chunks; lower --max-tokens to fit it."
+    if 2 * bench.budget > result.tokens:
+        lines += "", "The budget covers most of the source, so any chunks will do; lower --budget."
+    return lines
 
 
 def _bench_record(bench: Bench) -> dict[str, Any]:

@@ -26,13 +26,13 @@ _FEWEST_QUESTIONS = 10
 
 def candidates(current: Settings, grid: Mapping[str, Sequence[Any]]) -> list[Settings]:
     """The current settings, then each other possible combination."""
-    tunable = {key for group in CHUNKING_GROUPS for key in group.model_fields} - {"tokenizer"}
+    _check_values(grid)
+    tunable = {"preset", *(key for group in CHUNKING_GROUPS for key in group.model_fields)} - {"tokenizer"}
     if fixed := grid.keys() - tunable:
         raise UsageError(
             f"cannot vary {min(fixed)}, as documents are extracted once and costs are counted in one tokenizer; "
             f"choose from: {', '.join(sorted(tunable))}"
         )
-    _check_values(grid)
     found = {chunking_fingerprint(current): current}
     for values in product(*grid.values()):
         with suppress(SettingsError):  # Such as a ceiling under the floor.
@@ -47,7 +47,9 @@ def _check_values(grid: Mapping[str, Sequence[Any]]) -> None:
     """Refuses a value that is impossible whatever it is combined with."""
     for key, values in grid.items():
         for value in values:
-            check_settings(Settings.from_values({"max_tokens": 2**20, key: value}))
+            settings = Settings(max_tokens=2**20).replace(**{key: value})
+            if key != "tokenizer":  # It is refused anyway, so it is not worth fetching.
+                check_settings(settings)
 
 
 @dataclass(frozen=True)

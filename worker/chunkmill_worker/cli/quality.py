@@ -198,11 +198,15 @@ def tune(setup: Setup, axes: tuple[str, ...], output: Path, as_json: bool, chose
 
 
 def _axis(text: str) -> tuple[str, Sequence[Any]]:
+    from chunkmill.settings.aliases import canonical
+
     key, equals, values = text.partition("=")
     if not equals:
         raise UsageError(f"write values to try as KEY=A,B, not {text!r}")
-    pairs = [pair for value in values.split(",") for pair in assigned((f"{key}={value.strip()}",)).items()]
-    return pairs[0][0], [value for _, value in pairs]
+    layers = [canonical(assigned((f"{key}={value.strip()}",))) for value in values.split(",")]
+    if not all(layers):  # A flag that is off, such as split_pages=false, sets nothing.
+        raise UsageError(f"{key} only names a strategy; try strategy=A,B")
+    return next(iter(layers[0])), [value for layer in layers for value in layer.values()]
 
 
 def _show_count(activity: str, done: int, total: int) -> None:
