@@ -22,20 +22,28 @@ pier fog bell mill grain stone wheel sluice flour sack ledger invoice repair sch
 FILES_PER_FOLDER = 1000
 
 
-def generate(folder: Path, count: int) -> None:
-    """Markdown files of about 2.5 kB, all different and the same on every run. Each fits one block of a disk."""
+def generate(folder: Path, count: int, light: bool = False) -> None:
+    """Markdown files of about 2.5 kB, all different and the same on every run.
+
+    `light` ones are a single paragraph, and those past the first folder are hard links, which take no room.
+    """
     dice = random.Random(0)
     sentences = [" ".join(dice.choices(WORDS.split(), k=dice.randint(8, 20))).capitalize() + "." for _ in range(5000)]
     paragraphs = [" ".join(dice.choices(sentences, k=dice.randint(2, 6))) for _ in range(5000)]
+
+    def path(number: int) -> Path:
+        return folder / f"{number // FILES_PER_FOLDER:04}/report-{number:07}.md"
+
     for number in range(count):
-        path = folder / f"{number // FILES_PER_FOLDER:04}" / f"report-{number:07}.md"
         if number % FILES_PER_FOLDER == 0:
-            path.parent.mkdir(parents=True)
+            path(number).parent.mkdir(parents=True)
+        if light and number >= FILES_PER_FOLDER:
+            path(number).hardlink_to(path(number % FILES_PER_FOLDER))
+            continue
         opening, findings, work = ("\n\n".join(dice.choices(paragraphs, k=size)) for size in (1, 3, 3))
         items = "\n".join(f"- {sentence}" for sentence in dice.choices(sentences, k=3))
-        path.write_text(
-            f"# Report {number}\n\n{opening}\n\n## Findings\n\n{findings}\n\n{items}\n\n## Work\n\n{work}\n"
-        )
+        sections = "" if light else f"\n## Findings\n\n{findings}\n\n{items}\n\n## Work\n\n{work}\n"
+        path(number).write_text(f"# Report {number}\n\n{opening}\n{sections}")
 
 
 class Cost(NamedTuple):
@@ -111,12 +119,14 @@ def measure_s3(source: Path, url: str, count: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("documents", type=int, help="how many to generate; each takes about 11 kB under TMPDIR")
+    parser.add_argument("--light", action="store_true", help="tiny, linked documents: about 2 kB each under TMPDIR")
     parser.add_argument("--one-core", action="store_true", help="also time a first run on one core")
     parser.add_argument("--s3", metavar="s3://BUCKET", help="count requests there, and time nothing")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(scratch, "source")
-        generate(source, arguments.documents)
+        generate(source, arguments.documents, arguments.light)
+        os.sync()  # Or the first run would wait for these writes.
         if arguments.s3:
             measure_s3(source, arguments.s3, arguments.documents)
         else:

@@ -163,6 +163,14 @@ def test_narrowing_a_run_leaves_the_rest_alone(library):
     assert library.names() == ["1.md", "2.md", "3.md"]
 
 
+def test_what_was_taken_in_by_mistake_can_be_removed(library):
+    library.run()
+    assert outcomes(library.run(exclude=["2.md"], remove_excluded=True)) == {"unchanged": 3, "removed": 1}
+    with pytest.raises(UsageError, match="--allow-removals"):
+        library.run(include=["*.pdf"], remove_excluded=True)
+    assert library.names() == ["0.md", "1.md", "3.md"]
+
+
 def test_a_partial_listing_removes_nothing(library, monkeypatch):
     library.write("locked/a.md", prose(7))
     library.run()

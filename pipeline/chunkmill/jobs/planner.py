@@ -65,7 +65,7 @@ class Planner:
                 task.twins = state.twins(item.size, item.version)
             yield task
         if source.listed_whole and not job.only_failed:
-            missing = (entry for entry in state.untaken() if source.covers(entry.document))
+            missing = (entry for entry in state.untaken() if job.remove_excluded or source.covers(entry.document))
             self.plan.removals = write_manifests(job.store, job.id, map(self._removal, missing))
 
     def _retuned(self, state: State) -> Iterator[Task | None]:

@@ -59,6 +59,7 @@ class Job(msgspec.Struct, frozen=True, kw_only=True, dict=True):
     settings_files: dict[str, str]
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    remove_excluded: bool = False
     allow_removals: bool = False
     allow_new_source: bool = False
     refresh: bool = False
@@ -107,6 +108,7 @@ def sync_job(
     watch_config: bool = False,
     include: Iterable[str] = (),
     exclude: Iterable[str] = (),
+    remove_excluded: bool = False,
     allow_removals: bool = False,
     allow_new_source: bool = False,
     allow_unsafe_store: bool = False,
@@ -126,6 +128,7 @@ def sync_job(
         _job("run", found, store, head, config, options or {}, environ, watch_config),
         include=_globs(include),
         exclude=_globs(exclude),
+        remove_excluded=remove_excluded,
         allow_removals=allow_removals,
         allow_new_source=allow_new_source,
         refresh=refresh,

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _SYNC_OPTIONS = {
     "include": "Look only at documents that match. The others are left as they are. Repeatable.",
     "exclude": "Do not look at documents that match. They are left as they are. Repeatable.",
+    "remove_excluded": "Remove the documents that --include and --exclude leave out.",
     "refresh": "Extract and chunk again even what has not changed.",
     "only_failed": "Try again just the documents that stand as failed.",
     "allow_removals": "Let more than half of the collection's documents be removed.",
