@@ -41,6 +41,11 @@ def test_a_heading_is_never_left_at_the_end_of_a_chunk():
     assert texts(text, max_tokens=60) == [sentences(4), text.partition("\n\n")[2]]
 
 
+def test_a_title_that_is_not_marked_as_one_stays_with_its_prose():
+    sections = [f"Lock {number}\n\n{sentences(4, 10 * number)}" for number in range(8)]
+    assert texts("\n\n".join(sections), max_tokens=64) == sections
+
+
 def test_a_heading_stays_with_its_table():
     chunks = texts(f"{sentences(3)}\n\n## Stock\n\n{table(3)}", max_tokens=64)
     assert chunks[1] == f"## Stock\n\n{table(3)}"

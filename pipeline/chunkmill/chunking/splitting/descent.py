@@ -17,9 +17,11 @@ from chunkmill.chunking.splitting.units import (
 )
 from chunkmill.chunking.strategies import Strength
 from chunkmill.chunking.structure.blocks import Block, overlapping, visible_end, visible_start
+from chunkmill.chunking.structure.sentences import ends_sentence
 
 _ATOMIC_KINDS = frozenset(("code", "item", "figure", "group", "front_matter"))
 _INTRODUCED_KINDS = frozenset(("list", "code", "table", "quote"))
+_LONGEST_TITLE = 100
 
 
 class Descent:
@@ -84,7 +86,7 @@ class Descent:
             boundary = before_prose if child.kind in PROSE else before_other
             if child.kind == "section":
                 boundary = Boundary(HEADING_RANK + child.level, "heading", head)
-            elif child.kind == "rule" or (child.kind in _INTRODUCED_KINDS and text[previous.end - 1] in ":："):
+            elif child.kind == "rule" or _introduces(text, previous, child):
                 boundary = boundary._replace(rank=LEAD_IN_RANK)
             elif previous.kind == "rule" and not depth:
                 boundary = boundary._replace(rank=RULE_RANK, reason="rule")
@@ -113,3 +115,12 @@ class Descent:
             return False
         tables = overlapping(self._manuscript.outline.tables, section.start, section.end) if self._rewrites else ()
         return all(map(self._tables.is_within_targets, tables))
+
+
+def _introduces(text: str, block: Block, following: Block) -> bool:
+    """A colon before a list, code, a table or a quote; or a title that is not marked as one, before prose."""
+    last = text[block.end - 1]
+    if following.kind in _INTRODUCED_KINDS:
+        return last in ":："
+    is_title = block.kind == "paragraph" and block.end - block.start < _LONGEST_TITLE and last.isalnum()
+    return is_title and following.kind == "paragraph" and ends_sentence(text, following.start, following.end)
