@@ -1,6 +1,7 @@
 """What holds for every local engine, and engines that other packages add."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 import pytest
@@ -104,3 +105,9 @@ def test_a_plug_in_engine(report, plugin):
 def test_an_unknown_engine_lists_the_choices(report, plugin):
     with pytest.raises(SettingsError, match="auto, plaintext, deepdoc, vision:<model>, monkeyocr, tidal"):
         read(report, engine="magic")
+
+
+def test_threads_may_read_at_once(report):
+    with ThreadPoolExecutor(4) as pool:
+        documents = list(pool.map(lambda _: read(report), range(60)))
+    assert documents == [read(report)] * 60

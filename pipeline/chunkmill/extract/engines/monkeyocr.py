@@ -16,7 +16,7 @@ from chunkmill.extract.engines.service import Service
 from chunkmill.extract.interchange.monkeyocr_v2 import DPI
 from chunkmill.extract.interchange.positions import box_at
 from chunkmill.extract.interchange.saved import saved_pages
-from chunkmill.extract.pdf.files import is_pdf, open_page, open_pdf
+from chunkmill.extract.pdf.files import PDFIUM, is_pdf, open_page, open_pdf
 from chunkmill.extract.pdf.render import page_images
 from chunkmill.settings import Settings
 
@@ -46,7 +46,7 @@ def read_pages(data: bytes, numbers: range, settings: Settings) -> Iterator[Page
 def _pdf_pages(data: bytes, numbers: range) -> tuple[bytes, list[PageLayout]]:
     """The pages as a PDF of their own, since the service takes no range, and each one's number and size."""
     file, blanks = io.BytesIO(), []
-    with open_pdf(data) as source, pdfium.PdfDocument.new() as pdf:
+    with PDFIUM, open_pdf(data) as source, pdfium.PdfDocument.new() as pdf:
         for number in numbers:
             with open_page(source, number) as page:
                 blanks.append(PageLayout(number, *page.get_size()))

@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -12,6 +12,7 @@ from chunkmill.extract.pdf.sheet import THIN, Drawings, Rect
 
 _MAX_SEGMENTS = 5000
 _MAX_DEPTH = 16
+_RECTANGLE = 5  # Segments.
 
 Matrix = tuple[float, float, float, float, float, float]
 
@@ -23,8 +24,7 @@ def drawings_of(page: pdfium.PdfPage, left: float, top: float, size: tuple[float
     for _ in range(quarters):
         matrix, width, height = _product(matrix, (0, 1, -1, 0, height, 0)), height, width
     collector = _Collector()
-    handle = page.raw
-    collector.visit((native.page_object(handle, n) for n in range(raw.FPDFPage_CountObjects(handle))), matrix)
+    collector.visit(map(native.page_object, repeat(page.raw), range(raw.FPDFPage_CountObjects(page))), matrix)
     return collector.found
 
 
@@ -32,7 +32,8 @@ class _Collector:
     def __init__(self) -> None:
         self.found = Drawings()
         self._numbers, self._references = native.floats(6)
-        self._filled, self._stroked = ctypes.c_int(), ctypes.c_int()
+        self._stroked = ctypes.c_int()
+        self._mode_references = ctypes.byref(ctypes.c_int()), ctypes.byref(self._stroked)
 
     def visit(self, objects: Iterable[native.Handle], matrix: Matrix, depth: int = 0) -> None:
         object_type, text = native.object_type, raw.FPDF_PAGEOBJ_TEXT
@@ -53,20 +54,23 @@ class _Collector:
         bounds = self._bounds(path, matrix)
         if self._rule(bounds):
             return
-        pieces = self._straight_pieces(path, matrix)
+        count = native.path_segment_count(path)
+        native.path_draw_mode(path, *self._mode_references)
+        if count == _RECTANGLE and not self._stroked.value:
+            return  # Shading is no rule: word processors shade a cell line by line.
+        pieces = self._straight_pieces(path, count, matrix)
         if pieces is None:
             self.found.shapes.append(bounds)
             return
-        native.path_draw_mode(path, ctypes.byref(self._filled), ctypes.byref(self._stroked))
         for points in pieces:
-            # Shading is no rule: word processors shade a cell line by line.
             for part in pairwise(points) if self._stroked.value else [points]:
                 xs, ys = zip(*part, strict=True)
                 self._rule(Rect(min(xs), min(ys), max(xs), max(ys)))
 
-    def _straight_pieces(self, path: native.Handle, matrix: Matrix) -> list[list[tuple[float, float]]] | None:
+    def _straight_pieces(
+        self, path: native.Handle, count: int, matrix: Matrix
+    ) -> list[list[tuple[float, float]]] | None:
         """The corners of each part of a path, unless it has a curve or a slope."""
-        count = native.path_segment_count(path)
         if count > _MAX_SEGMENTS or (
             count > 1 and native.segment_type(native.path_segment(path, 1)) == raw.FPDF_SEGMENT_BEZIERTO
         ):

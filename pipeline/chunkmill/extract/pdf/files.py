@@ -1,9 +1,10 @@
 """Opens PDFs and images, and says plainly why when that cannot be done."""
 
 import io
+import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 import pypdfium2 as pdfium
@@ -14,6 +15,9 @@ from chunkmill.settings import Settings
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+PDFIUM = threading.RLock()  # PDFium crashes if two threads call it at once, even for different files.
+
+_PILLOW = threading.Lock()
 _IMAGE_FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP", "JPEG2000", "AVIF", "PPM")
 _IMAGE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"GIF8", b"RIFF")
 _REASONS = {
@@ -30,24 +34,24 @@ def is_pdf(data: bytes) -> bool:
 @contextmanager
 def open_pdf(data: bytes) -> Iterator[pdfium.PdfDocument]:
     try:
-        pdf = pdfium.PdfDocument(data)
+        with PDFIUM:
+            pdf = pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
         reason = _REASONS.get(error.err_code, "the PDF is damaged, cut short or has no pages; export or copy it again")
         raise DocumentError(reason) from None
     try:
         yield pdf
     finally:
-        pdf.close()
+        with PDFIUM:
+            pdf.close()
 
 
 @contextmanager
 def open_page(pdf: pdfium.PdfDocument, number: int) -> Iterator[pdfium.PdfPage]:
+    """Holds the lock on PDFium until the block ends."""
     try:
-        page = pdf[number - 1]
-        try:
+        with PDFIUM, closing(pdf[number - 1]) as page:
             yield page
-        finally:
-            page.close()
     except pdfium.PdfiumError:
         raise DocumentError(
             f"page {number} of the PDF is damaged; export it again, or leave the page out with --set page_range=..."
@@ -59,16 +63,25 @@ def open_image(data: bytes, settings: Settings) -> Iterator["Image"]:
     """The image, not yet decoded. What goes wrong while it is decoded inside the block is explained too."""
     from PIL import Image
 
-    # Pillow's own guard against huge images is a global; ours is a setting, checked before each frame is decoded.
-    pillow_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=_IMAGE_FORMATS) as image:
+        with _without_pillows_guard(), Image.open(io.BytesIO(data), formats=_IMAGE_FORMATS) as image:
             check_pixels(image.width * image.height, settings)
             yield image
     except (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError):  # Pillow's decoders raise all of these.
         raise DocumentError("the image is damaged or of a kind that cannot be read; save it as PNG or JPEG") from None
-    finally:
-        Image.MAX_IMAGE_PIXELS = pillow_limit
+
+
+@contextmanager
+def _without_pillows_guard() -> Iterator[None]:
+    """Its limit on an image's size is a global. Ours is a setting, checked before each frame is decoded."""
+    from PIL import Image
+
+    with _PILLOW, warnings.catch_warnings(action="ignore"):
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            yield
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
 
 
 def check_pixels(pixels: int, settings: Settings) -> None:
@@ -80,7 +93,7 @@ def check_pixels(pixels: int, settings: Settings) -> None:
 def page_count(data: bytes, settings: Settings) -> int:
     """A TIFF's frames are pages. Those of other images are an animation or previews, and only the first is read."""
     if is_pdf(data):
-        with open_pdf(data) as pdf:
+        with PDFIUM, open_pdf(data) as pdf:
             return len(pdf)
     with open_image(data, settings) as image:
         return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1

@@ -3,6 +3,8 @@
 import ctypes
 import math
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from chunkmill.extract.pdf import native
@@ -26,9 +28,10 @@ class Fonts:
         self._matrix, (self._matrix_reference, *_) = native.floats(6)
         self._size, (self._size_reference,) = native.floats(1)
         self._known: dict[tuple[int | None, float, float, float, float, float], tuple[Font, int]] = {}
+        self._styles: dict[int | None, tuple[bool, bool]] = {}
 
-    def of(self, text_object: native.Handle, index: int, extent: float) -> tuple[Font, int, float, float]:
-        """Font, anticlockwise quarter turns, and a point on the baseline. `extent` is the size of a letter's box."""
+    def of(self, text_object: native.Handle, index: int, box: Sequence[float]) -> tuple[Font, int, float, float]:
+        """Font, anticlockwise quarter turns, and a point on the baseline. `box` is that of one of its letters."""
         native.char_matrix(self._text_page, index, self._matrix_reference)
         native.object_font_size(text_object, self._size_reference)
         a, b, c, d, x, y = self._matrix[:]
@@ -36,26 +39,33 @@ class Fonts:
         key = face.value, self._size[0], a, b, c, d
         known = self._known.get(key)
         if known is None:
-            known = self._known[key] = _described(face, *key[1:], extent)
+            known = self._known[key] = self._described(face, *key[1:], max(box[1] - box[3], box[2] - box[0]))
         return known[0], known[1], x, y
 
+    def _described(
+        self, face: native.Handle, nominal: float, a: float, b: float, c: float, d: float, extent: float
+    ) -> tuple[Font, int]:
+        size = abs(nominal * (a * d - b * c)) / (math.hypot(a, b) or 1)
+        if not extent / 7 < size < extent * 8:  # A bitmap font has a scale of its own, so this size means nothing.
+            size = extent * 1.3
+        if face.value not in self._styles:
+            self._styles[face.value] = _style(face)
+        quarters = math.atan2(b * nominal, a * nominal) / (math.pi / 2)
+        direction = round(quarters) % 4 if abs(quarters - round(quarters)) < 0.12 else SLANTED
+        return Font(max(round(size, 1), 0.1), *self._styles[face.value]), direction
 
-def _described(
-    face: native.Handle, nominal: float, a: float, b: float, c: float, d: float, extent: float
-) -> tuple[Font, int]:
-    size = abs(nominal * (a * d - b * c)) / (math.hypot(a, b) or 1)
-    if not extent / 7 < size < extent * 8:  # A bitmap font has a scale of its own, so its nominal size means nothing.
-        size = extent * 1.3
+
+def _style(face: native.Handle) -> tuple[bool, bool]:
+    """Whether it is bold, and whether it is monospaced."""
     name = ctypes.create_string_buffer(256)
     native.font_name(face, name, ctypes.c_size_t(len(name)))
-    flags = max(native.font_flags(face), 0)
-    font = Font(
-        max(round(size, 1), 0.1),
-        bool(_BOLD.search(name.value) or flags & _FORCE_BOLD),
-        bool(_MONOSPACED.search(name.value)) or _has_even_letters(face),
-    )
-    quarters = math.atan2(b * nominal, a * nominal) / (math.pi / 2)
-    return font, round(quarters) % 4 if abs(quarters - round(quarters)) < 0.12 else SLANTED
+    is_bold, is_monospaced = _style_by_name(name.value)
+    return is_bold or bool(max(native.font_flags(face), 0) & _FORCE_BOLD), is_monospaced or _has_even_letters(face)
+
+
+@lru_cache(maxsize=1024)
+def _style_by_name(name: bytes) -> tuple[bool, bool]:
+    return bool(_BOLD.search(name)), bool(_MONOSPACED.search(name))
 
 
 def _has_even_letters(face: native.Handle) -> bool:

@@ -27,7 +27,7 @@ def floats(count: int) -> tuple[Any, list[Any]]:
 char_box = _unchecked(raw.FPDFText_GetLooseCharBox)
 char_code = _unchecked(raw.FPDFText_GetUnicode, ctypes.c_uint)
 char_matrix = _unchecked(raw.FPDFText_GetMatrix)
-char_object = _unchecked(raw.FPDFText_GetTextObject, Handle)
+char_object = _unchecked(raw.FPDFText_GetTextObject, ctypes.c_void_p)  # An address, to wrap in a `Handle`.
 object_bounds = _unchecked(raw.FPDFPageObj_GetBounds)
 object_font = _unchecked(raw.FPDFTextObj_GetFont, Handle)
 object_font_size = _unchecked(raw.FPDFTextObj_GetFontSize)

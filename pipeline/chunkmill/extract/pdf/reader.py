@@ -11,7 +11,7 @@ from pypdfium2 import raw
 from chunkmill.extract.engines.layout import Element, PageLayout
 from chunkmill.extract.pdf.backends import backend_for
 from chunkmill.extract.pdf.characters import finished, is_garbled, plain_text
-from chunkmill.extract.pdf.files import is_pdf, open_page, open_pdf
+from chunkmill.extract.pdf.files import PDFIUM, is_pdf, open_page, open_pdf
 from chunkmill.extract.pdf.ocr_layer import is_ocr_layer
 from chunkmill.extract.pdf.outline import bookmarks_by_page
 from chunkmill.extract.pdf.sheet import Sheet
@@ -63,7 +63,8 @@ def read_layouts(
         yield from _read_images(data, numbers, settings, from_scan)
         return
     with open_pdf(data) as pdf:
-        bookmarks = bookmarks_by_page(pdf)
+        with PDFIUM:
+            bookmarks = bookmarks_by_page(pdf)
         for number in numbers:
             with open_page(pdf, number) as page:
                 text_page = page.get_textpage()

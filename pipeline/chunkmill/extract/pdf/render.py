@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 
 import pypdfium2 as pdfium
@@ -41,8 +42,8 @@ def render(page: pdfium.PdfPage, number: int, settings: Settings, dpi: float) ->
     for picture in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
         check_pixels(math.prod(picture.get_px_size()), settings)
     width, height = page.get_size()
-    bitmap = page.render(scale=min(dpi / 72, _largest_scale(width, height)))
-    return PageImage(bitmap.to_pil().convert("RGB"), number, width, height)
+    with closing(page.render(scale=min(dpi / 72, _largest_scale(width, height)))) as bitmap:
+        return PageImage(bitmap.to_pil().convert("RGB"), number, width, height)
 
 
 def _frame(data: bytes, number: int, settings: Settings) -> PageImage:

@@ -61,12 +61,12 @@ def _words_by_direction(
         char_box(handle, start, first_reference)
         middle = start + length // 2 if length > 2 else start  # The ends may be a raised mark.
         text_object = char_object(handle, middle)
-        if text_object.value != current:
+        if text_object != current:
             if text[middle] == VOID:  # The place of an accent or of a space, which says nothing of the word.
                 middle = next((index for index in range(start, end) if text[index] != VOID), start)
                 text_object = char_object(handle, middle)
-            current = text_object.value
-            font, direction, x, y = fonts.of(text_object, middle, max(first[1] - first[3], first[2] - first[0]))
+            current = text_object
+            font, direction, x, y = fonts.of(native.Handle(text_object), middle, first)
             em = font.size
             top, bottom = page_top - y - ASCENT * em, page_top - y + DESCENT * em
         if length == 1:
@@ -75,8 +75,9 @@ def _words_by_direction(
             char_box(handle, end - 1, last_reference)
             left, right = first[0], last[2]
         if not direction and 0.15 * em * (length - 1) <= right - left < em * (0.62 * length + 1.2):
-            is_raised = last[3] > first[3] + 1 and length > 1
-            word_text = _with_exponent(text_page, match, em) if is_raised else match[0]
+            word_text = text[start:end]
+            if "0" <= word_text[-1] <= "9" and length > 1 and last[3] > first[3] + 1:
+                word_text = _with_exponent(text_page, match, em)
             upright.append(Word(left - page_left, top, right - page_left, bottom, word_text, font))
             continue
         for piece, at in _pieces(text_page, text, start, end, em):

@@ -63,7 +63,7 @@ def table_of(words: list[Word], rules: Drawings) -> Table:
     """`rules` are those in and around the table."""
     area = around(words)
     walls = sorted({rule.left for rule in rules.verticals if area.left < rule.left < area.right})
-    lines = lines_of(runs_of(words, _CELL_GAP))
+    lines = _with_labels_level(lines_of(runs_of(words, _CELL_GAP)))
     for line in lines if walls else ():
         y = (line.main.top + line.main.bottom) / 2
         if any(bisect_left(walls, run.left + 1) != bisect_left(walls, run.right - 1) for run in line.runs):
@@ -77,6 +77,18 @@ def table_of(words: list[Word], rules: Drawings) -> Table:
     floors = [rule for rule in rules.horizontals if rule.width > 1.5 * lines[0].main.font.size]
     rows = _logical_rows(rows, floors, bool(walls))
     return Table(rows, sorted({column for row in rows for column in row.cells}), straddling)
+
+
+def _with_labels_level(lines: list[Line]) -> list[Line]:
+    """A label that is centred left of two rows goes to the first of them."""
+    level = lines[:1]
+    for line in lines[1:]:
+        above = level[-1]
+        if len(line.runs) == 1 < len(above.runs) and line.right < above.left and line.main.top < above.main.bottom - 1:
+            above.runs, above.left = line.runs + above.runs, line.left
+        else:
+            level.append(line)
+    return level
 
 
 def _row(line: Line, edges: list[float], verticals: list[Rect]) -> Row:

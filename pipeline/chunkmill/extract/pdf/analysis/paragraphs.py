@@ -112,10 +112,7 @@ class _Column:
         em = line.main.font.size
         if self.rights[above] > self.margin - 1.5 * em:
             return False
-        near = range(max(0, index - 3), min(index + 2, len(self.lines)))
-        # A wide caption or title just above says nothing of this paragraph's margin.
-        same = [n for n in near if max(self.pitches[min(n, index) : max(n, index)], default=0) < 1.7 * self.pitch]
-        margin = max([self.rights[n] for n in (same if len(same) > 2 else near)])
+        margin = self._margin_near(index)
         room = margin - self.rights[above]
         if room < 1.5 * em:
             return (
@@ -130,6 +127,15 @@ class _Column:
         return room > (word.right - word.left if word.text.isascii() else min(word.width, 6 * em)) + (
             em if ends_sentence(self.texts[above]) else 3 * em
         )
+
+    def _margin_near(self, index: int) -> float:
+        """Leaves out lines beyond a gap if it can: a wide caption just above says nothing of this paragraph."""
+        earliest, latest = max(0, index - 3), min(index + 1, len(self.lines) - 1)
+        first = index
+        while first > earliest and self.pitches[first - 1] < 1.7 * self.pitch:
+            first -= 1
+        last = latest if latest > index and self.pitches[index] < 1.7 * self.pitch else index
+        return max(self.rights[first : last + 1] if last - first > 1 else self.rights[earliest : latest + 1])
 
     def _is_set_off(self, index: int, start: int) -> bool:
         """A first line is indented, or hangs out to the left of the others."""

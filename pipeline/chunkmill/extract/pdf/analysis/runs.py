@@ -11,6 +11,7 @@ from chunkmill.extract.pdf.patterns import is_right_to_left
 from chunkmill.extract.pdf.sheet import Font, Rect, Word
 
 WIDE_GAP = 0.8
+_MAX_INITIALS = 40  # Each costs a pass over its page.
 
 by_left, by_top = attrgetter("left"), attrgetter("top")
 
@@ -117,7 +118,9 @@ def without_overprint(runs: list[Run]) -> list[Run]:
 
 def with_initials_joined(runs: list[Run]) -> list[Run]:
     """Puts a large initial letter back on the word that it begins."""
-    for initial in [run for run in runs if len(run.text) == 1 and run.text.isupper() and run.font.size > 18]:
+    for initial in [run for run in runs if len(run.text) == 1 and run.text.isupper() and run.font.size > 18][
+        :_MAX_INITIALS
+    ]:
         beside = [
             run
             for run in runs

@@ -123,12 +123,14 @@ def _clear_the_seam(
             break
     else:
         return None
-    unfinished = before.pop(end)
+    unfinished, headings = before.pop(end), list[Element]()
+    while end and before[end - 1].kind == "heading":
+        headings.insert(0, before.pop(end := end - 1))
     if unfinished is arrived and any(element.kind not in ("header", "footer") for element in before):
         before[:0] = _finished_part(unfinished)
     if unfinished.kind == "item":  # Only paragraphs are joined across pages.
         unfinished.text, unfinished.kind = written(unfinished), "paragraph"
-    before.append(unfinished)
+    before += (*headings, unfinished)
     after.insert(0, after.pop(start))
     return after[0]
 

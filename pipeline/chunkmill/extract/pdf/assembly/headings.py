@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter, defaultdict
 
 from chunkmill.extract.engines.layout import Element, PageLayout
 from chunkmill.extract.pdf.assembly.footnotes import written
@@ -31,25 +32,28 @@ def _letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).lower())
 
 
-def _unlabelled(text: str) -> str:
-    return _letters(text[label.end() :] if (label := _LABEL.match(text)) else text)
+def _names(text: str) -> set[str]:
+    """With its number and without."""
+    label = _LABEL.match(text)
+    return {_letters(text), _letters(text[label.end() :]) if label else ""} - {""}
 
 
 def _mark_bookmarked(page: PageLayout) -> int:
     """Makes a heading of the most prominent element that says what each bookmark says, and counts them."""
     if not page.bookmarks:
         return 0
-    short = [e for e in page.elements if e.kind in ("paragraph", "item", "heading") and e.box and len(e.text) < 300]
-    free = [(element, {_letters(written(element)), _unlabelled(written(element))} - {""}) for element in short]
-    count = 0
+    elements, places = page.elements, defaultdict(list)
+    for place, element in enumerate(elements):
+        if element.kind in ("paragraph", "item", "heading") and element.box and len(element.text) < 300:
+            for name in _names(written(element)):
+                places[name].append(place)
+    taken: set[int] = set()
     for level, title in page.bookmarks:
-        names = {_letters(title), _unlabelled(title)}
-        if matching := [entry for entry in free if entry[1] & names]:
-            best = max(matching, key=lambda entry: (len(entry[1] & names), entry[0].font_size, entry[0].bold))
-            free.remove(best)
-            _promote(best[0], level)
-            count += 1
-    return count
+        if shared := Counter(place for name in _names(title) for place in places[name] if place not in taken):
+            best = max(shared, key=lambda n: (shared[n], elements[n].font_size, elements[n].bold, -n))
+            taken.add(best)
+            _promote(elements[best], level)
+    return len(taken)
 
 
 def _mark_by_style(elements: list[Element], first_page_length: int, body_size: float, has_outline: bool) -> None:

@@ -1,6 +1,7 @@
 """Prepares a grey picture of a page for OCR."""
 
 import re
+from functools import cache
 from itertools import pairwise
 
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
@@ -26,10 +27,13 @@ def skew_of(picture: Image.Image) -> float:
     """The anticlockwise turn, up to five degrees, at which the lines of print stand out most sharply."""
     small = ImageOps.invert(picture.reduce(max(1, max(picture.size) // 600)).point([0] * 190 + [255] * 66))
 
+    @cache
     def sharpness(angle: float) -> int:
         darkness = small.rotate(angle).resize((1, small.height), Image.Resampling.BOX).tobytes()
         return sum((above - below) ** 2 for above, below in pairwise(darkness))
 
+    if sharpness(0) > 1.5 * max(sharpness(-0.6), sharpness(0.6)):  # Most pages are straight.
+        return 0
     rough = max(range(-5, 6), key=sharpness)
     best = max((rough + step / 5 for step in range(-3, 4)), key=sharpness)
     return best if sharpness(best) > 1.15 * sharpness(0) else 0
