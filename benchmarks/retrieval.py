@@ -35,6 +35,8 @@ def main() -> None:
     chunkings = {"Chunkmill": corpus.passages(settings)}
     for name, split in peers(options.max_tokens).items():
         chunkings[f"{name} {version(name)}"] = list(located(texts, split))
+    chunkings["Chunkmill without the heading path"] = corpus.passages(settings.replace(heading_context=False))
+    chunkings["Chunkmill with 10% overlap"] = corpus.passages(settings.replace(overlap=10))
 
     header = ["Chunker", "Chunks"]
     rows = {name: [name, f"{len(passages):,}"] for name, passages in chunkings.items()}
@@ -45,7 +47,7 @@ def main() -> None:
         bench = Bench(corpus, questions, settings, retriever, k=1, budget=options.budget)
         print(f"{retriever.name}: {len(bench.questions)} questions, {len(bench.missing)} quotes lost", file=sys.stderr)
         recalls = {name: bench.measure_passages(passages).recalls for name, passages in chunkings.items()}
-        header += f"Recall, {retriever.name.partition(' (')[0]}", "Chunkmill's lead"
+        header += f"Recall, {retriever.name.partition(' (')[0].rpartition('/')[2]}", "Chunkmill's lead"
         for name, recall in recalls.items():
             lead = "" if name == "Chunkmill" else Difference.of(recalls["Chunkmill"], recall)
             rows[name] += str(Estimate.of(recall)), str(lead)
