@@ -36,6 +36,11 @@ def test_a_legacy_character_set_is_detected(encoding, text):
     assert text_of(text.encode(encoding), "a.txt") == text
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_byte_that_fits_no_language_is_read_without_a_warning():
+    assert text_of(b"=?x?q?\xff?=", "a.txt") == "=?x?q?ÿ?="
+
+
 def test_an_accent_far_into_a_file_is_seen():
     assert text_of(b"plain text\n" * 20_000 + "Grüße".encode("cp1252"), "a.txt").endswith("\nGrüße")
 

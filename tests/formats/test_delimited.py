@@ -88,7 +88,8 @@ def test_a_stray_quote_is_named_and_swallows_no_rows(rest):
 
 
 def test_between_tabs_a_stray_quote_is_text():
-    assert text_of('name\tkind\n"a\tb\nc\td\n', "a.tsv") == table("name,kind", '"a,b', "c,d")
+    assert text_of('name\tkind\n"a\tb\nc\t5"\n', "a.tsv") == table("name,kind", '"a,b', 'c,5"')
+    assert text_of('name\tkind\n"a\nb"\tc\n', "a.tsv") == table("name,kind", "a<br>b,c")
 
 
 def test_the_separator_can_be_set():

@@ -15,6 +15,7 @@ STRUCTURE = {
         '<pre><code class="language-py">if a:\n  <b>b</b>()<br>```</code></pre>',
         "````py\nif a:\n  b()\n```\n````",
     ),
+    "code in tabs": ("<pre><code>a()</code><code>b()</code></pre>", "```\na()\nb()\n```"),
     "quote": ("<blockquote><p>a</p></blockquote>", "> a"),
     "figure": (
         '<figure><img alt="A buoy"><img alt="x.png"><figcaption>Fig. 1</figcaption></figure>',

@@ -1,4 +1,5 @@
 import datetime
+import struct
 from typing import NamedTuple
 
 import openpyxl
@@ -6,7 +7,20 @@ import pytest
 import xlwt
 
 from chunkmill.errors import DocumentError
-from tests.support.files import ods, ods_cell, ods_row, read, saved, table, text_of, xlsx
+from tests.support.files import (
+    OOXML,
+    links,
+    ods,
+    ods_cell,
+    ods_row,
+    read,
+    saved,
+    table,
+    text_of,
+    unzipped,
+    xlsx,
+    zipped,
+)
 
 
 class Span(NamedTuple):
@@ -126,6 +140,15 @@ def test_a_formula_gives_its_stored_value_or_else_itself():
     assert text_of(xlsx(row), "a.xlsx") == "# S\n\n" + table("2,=SUM(A1),#DIV/0!")
 
 
+def test_a_text_box_follows_its_sheets_tables():
+    box = f'<sp><txBody><p xmlns="{OOXML}/drawingml/2006/main"><r><t>Fill in by May.</t></r></p></txBody></sp>'
+    members = unzipped(as_xlsx(S=PORTS)) | {
+        "xl/worksheets/_rels/sheet1.xml.rels": links(drawing="../drawing.xml"),
+        "xl/drawing.xml": f"<wsDr><twoCellAnchor>{box}</twoCellAnchor></wsDr>",
+    }
+    assert text_of(zipped(members), "a.xlsx") == f"# S\n\n{PORTS_TABLE}\n\nFill in by May."
+
+
 def test_dates_may_count_from_1904():
     book = openpyxl.Workbook()
     book.epoch = datetime.datetime(1904, 1, 1)
@@ -150,3 +173,16 @@ def test_an_xls_file_with_a_password_says_so():
     codepage, filepass = b"\x42\x00\x02\x00\xb0\x04", b"\x2f\x00\x02\x00\x00\x00"
     with pytest.raises(DocumentError, match="needs a password"):
         read(as_xls(S=PORTS).replace(codepage, filepass), "a.xls")
+
+
+def test_an_xls_file_whose_sectors_form_a_loop_is_damaged():
+    data = bytearray(as_xls(S=PORTS))
+    entry = data.index("Workbook".encode("utf-16-le"))
+    struct.pack_into("<ii", data, entry - 128 + 116, 7, 512)  # The root entry: short sectors lie in sector 7.
+    struct.pack_into("<ii", data, entry + 116, 0, 100)  # The workbook: a short stream, from short sector 0.
+    struct.pack_into("<ii", data, 60, 6, 1)  # The header: their table is sector 6,
+    struct.pack_into("<i", data, 512 * 7, 0)  # in which short sector 0 follows itself,
+    struct.pack_into("<i", data, 512 * 9 + 4 * 6, -2)  # and which is a chain of its own.
+    with pytest.raises(DocumentError, match="damaged") as caught:
+        read(bytes(data), "a.xls")
+    assert "loop" in str(caught.value.__context__)

@@ -59,8 +59,10 @@ def _guess(sample: bytes) -> str:
     """Chardet's choice, corrected for short files: on a few accents it is as happy with Thai as with French."""
     eras = chardet.EncodingEra
     scores = {"cp1252": 0.0}
-    for era, weight in ((eras.LEGACY_ISO | eras.LEGACY_MAC | eras.DOS, 0.5), (eras.MODERN_WEB, 1)):
-        for guess in chardet.detect_all(sample, True, encoding_era=era, prefer_superset=False)[:5]:
+    old = eras.LEGACY_ISO | eras.LEGACY_MAC | eras.DOS
+    for era, weight, otherwise in ((old, 0.5, "iso8859-1"), (eras.MODERN_WEB, 1, "cp1252")):
+        guesses = chardet.detect_all(sample, True, encoding_era=era, prefer_superset=False, no_match_encoding=otherwise)
+        for guess in guesses[:5]:
             name = _superset(guess["encoding"] or "cp1252")
             scores[name] = max(scores.get(name, 0), weight * guess["confidence"] * _plausibility(sample, name))
     best = max(scores, key=scores.__getitem__)

@@ -64,11 +64,7 @@ def _cells(text: str, delimiter: str, position: int, strict: bool) -> Iterator[R
     Quotes count only around a whole value. The csv module drops those in `"Jaws" poster`, and after a stray
     one it runs the following rows into a single cell.
     """
-    mark = re.escape(delimiter)
-    padding = "" if delimiter == " " else " *+"
-    value = re.compile(
-        rf'{padding}(?:"((?:[^"]++|"")*+)"{padding}|"((?:[^"\\]++|\\.)*+)"{padding}|([^{mark}\n]*+))(?:({mark})|\n|\Z)'
-    )
+    value = _value_pattern(delimiter)
     while position < len(text):
         end = text.find("\n", position) + 1 or len(text)
         line = text[position:end]
@@ -89,6 +85,16 @@ def _cells(text: str, delimiter: str, position: int, strict: bool) -> Iterator[R
                     break
         position = end
         yield row
+
+
+def _value_pattern(delimiter: str) -> re.Pattern[str]:
+    """A value whose quotes are doubled, one whose quotes have backslashes, or a bare one; then its separator."""
+    mark = re.escape(delimiter)
+    padding = "" if delimiter == " " else " *+"
+    # A quote that is still open at a later line's tab was only text.
+    opening = r'"(?![^"\n]*+\n[^"\t]*+\t)' if delimiter == "\t" else '"'
+    quoted = rf'{opening}(?:((?:[^"]++|"")*+)|((?:[^"\\]++|\\.)*+))"{padding}'
+    return re.compile(rf"{padding}(?:{quoted}|([^{mark}\n]*+))(?:({mark})|\n|\Z)")
 
 
 def _opens_quote(value: str) -> bool:
@@ -162,7 +168,10 @@ def _tables(rows: Iterator[Row], settings: Settings) -> list[_Table]:
 
 
 def _starts_table(top: list[Row], above: _Table) -> bool:
-    header, first, *_ = [*(row for row in top if len(row) > 1), [], []]
+    wide = [row for row in top if len(row) > 1]
+    if len(wide) < 2:
+        return False
+    header, first = wide[:2]
     if not all(header) or holds_data(header) or not len(header) == len(first) != above.width:
         return False
     return len(header) > above.width or holds_data(first)

@@ -64,12 +64,12 @@ def write_graphic(writer: Writer, graphic: Element, archive: Archive, links: Lin
     for reference in graphic.iter(f"{C}chart"):
         if member := links.member(reference.get(f"{R}id")):
             chart = archive.xml(member)
-            writer.paragraph(" ".join(map(_drawn_text, chart.iterfind(f"{C}chart/{C}title"))))
+            writer.paragraph(" ".join(map(drawn_text, chart.iterfind(f"{C}chart/{C}title"))))
             write_table(writer, _chart_rows(chart, settings), header_rows=1)
     for reference in graphic.iter(f"{DGM}relIds"):
         if member := links.member(reference.get(f"{R}dm")):
             for label in archive.xml(member).iter(f"{DGM}t"):
-                writer.item(_drawn_text(label))
+                writer.item(drawn_text(label))
 
 
 def equation_text(element: Element, depth: int = 0) -> str:
@@ -105,7 +105,7 @@ def _symbol(element: Element, name: str, default: str) -> str:
     return default if symbol is None else symbol.get(f"{M}val", "")
 
 
-def _drawn_text(element: Element) -> str:
+def drawn_text(element: Element) -> str:
     return " ".join("".join(run.text or "" for run in line.iter(f"{A}t")) for line in element.iter(f"{A}p"))
 
 

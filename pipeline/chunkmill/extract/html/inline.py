@@ -64,12 +64,17 @@ def preformatted(root: Element) -> str:
     """An element's text with its spacing kept. Highlighters end lines with <br>, or give each one a <div>."""
     pieces = [""]
     for event, element in etree.iterwalk(root, events=("start", "end")):
-        if event == "end" and (element.tag == "br" or (element.tag in BLOCKS and not pieces[-1].endswith("\n"))):
+        if event == "end" and (element.tag == "br" or (_ends_line(element) and not pieces[-1].endswith("\n"))):
             pieces.append("\n")
         text = element.text if event == "start" else element is not root and element.tail
         if text and not (event == "start" and element.tag in UNSEEN):
             pieces.append(text)
     return "".join(pieces).replace("\xa0", " ")
+
+
+def _ends_line(element: Element) -> bool:
+    following = element.getnext() if element.tag == "code" and not element.tail else None
+    return element.tag in BLOCKS or (following is not None and following.tag == "code")  # One sample for each tab.
 
 
 def _stand_in(element: Element) -> str | None:

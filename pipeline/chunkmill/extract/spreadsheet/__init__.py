@@ -11,7 +11,9 @@ from chunkmill.settings import Settings
 def read(data: bytes, format: str, settings: Settings) -> Document:
     writer = Writer(format, settings)
     for sheet in import_module(f"{__name__}.{format}").sheets(data, settings):
-        if sheet.cells:
+        if sheet.cells or sheet.text_boxes:
             writer.heading(1, sheet.name)
             write_cells(writer, sheet.cells)
+            for text in sheet.text_boxes:
+                writer.paragraph(text)
     return writer.finish()

@@ -25,6 +25,7 @@ class Sheet:
     def __init__(self, name: str, settings: Settings) -> None:
         self.name = name
         self.cells: Cells = defaultdict(dict)
+        self.text_boxes: list[str] = []
         self._settings = settings
         self._count = 0
         self._length = 0

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import cache
 
 import xlrd
+from xlrd.compdoc import CompDoc
 
 from chunkmill.extract import ole
 from chunkmill.extract.archive import damaged, needs_password
@@ -36,6 +37,8 @@ def sheets(data: bytes, settings: Settings) -> Iterator[Sheet]:
 
 class _Workbook:
     def __init__(self, data: bytes) -> None:
+        if data.startswith(ole.SIGNATURE):
+            _refuse_loop(CompDoc(data, logfile=io.StringIO(), ignore_workbook_corruption=True))
         self.book = xlrd.open_workbook(
             file_contents=data,
             logfile=io.StringIO(),  # It would print its warnings among the chunks.
@@ -68,6 +71,18 @@ class _Workbook:
         return formatter(code, from_1904=bool(self.book.datemode)), any(
             font.bold or font.weight > 600 for font in fonts
         )
+
+
+def _refuse_loop(container: CompDoc) -> None:
+    """xlrd would follow a short workbook's chain of sectors in a circle for ever."""
+    for entry in container.dirlist:
+        if entry.name.lower() in ("workbook", "book") and entry.tot_size < container.min_size_std_stream:
+            sector, seen = entry.first_SID, set()
+            while sector >= 0:
+                if sector in seen:
+                    raise ValueError("the sectors form a loop")
+                seen.add(sector)
+                sector = container.SSAT[sector]
 
 
 @contextmanager

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from lxml import etree
+
 from chunkmill.extract.archive import Archive, Element, damaged, discard, integer
-from chunkmill.extract.ooxml import Links, R, main_part
+from chunkmill.extract.ooxml import MC, Links, R, drawn_text, main_part
 from chunkmill.extract.spreadsheet.sheet import Merge, Sheet
 from chunkmill.extract.spreadsheet.values import BUILT_IN_FORMATS, Formatter, formatter, shown
 from chunkmill.extract.tables import Bold, check_cells
@@ -55,6 +57,9 @@ class _SheetReader:
                 merges.append(Merge(int(ends[2]), _column(ends[1]), int(ends[4]) + 1, _column(ends[3]) + 1))
             discard(element)
         sheet.merge(merges)
+        for drawing in map(self._archive.xml, Links(self._archive, name).of_kind("drawing")):
+            etree.strip_elements(drawing, f"{MC}Fallback")  # It repeats a shape for older programs.
+            sheet.text_boxes += filter(str.strip, map(drawn_text, drawing.iter("{*}txBody")))
 
     def _row(self, row: Element) -> dict[int, str]:
         texts = {}
