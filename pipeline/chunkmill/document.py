@@ -5,6 +5,9 @@ from typing import Any, Literal
 
 Role = Literal["body", "figure", "note"]
 
+MAX_NESTING = 100
+"""Anything deeper is kept as plain text. It is no setting, because Python's stack could not go much further."""
+
 
 @dataclass(slots=True, frozen=True)
 class Box:

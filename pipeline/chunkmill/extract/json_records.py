@@ -7,10 +7,10 @@ from contextlib import suppress
 from itertools import chain, groupby, islice
 from typing import Any
 
-from chunkmill.document import Document
+from chunkmill.document import MAX_NESTING, Document
 from chunkmill.extract.decoding import decode
 from chunkmill.extract.text import shorten_payloads, unfenced
-from chunkmill.extract.writer import MAX_NESTING, Writer
+from chunkmill.extract.writer import Writer
 from chunkmill.settings import Settings
 
 _LINE_LENGTH = 800

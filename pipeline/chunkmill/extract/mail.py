@@ -7,7 +7,7 @@ from email.header import decode_header
 from email.message import Message
 from email.policy import Compat32
 
-from chunkmill.document import Document
+from chunkmill.document import MAX_NESTING, Document
 from chunkmill.errors import DocumentError, LimitError, PassingError
 from chunkmill.extract import detect_format, extract
 from chunkmill.extract.decoding import declared_encoding, decode, marked_encoding
@@ -15,7 +15,7 @@ from chunkmill.extract.embedded import under_heading, write_document, write_type
 from chunkmill.extract.html import write_html
 from chunkmill.extract.text import read as read_text
 from chunkmill.extract.text import shorten_payloads
-from chunkmill.extract.writer import MAX_NESTING, Writer
+from chunkmill.extract.writer import Writer
 from chunkmill.settings import Settings
 
 _SHOWN_HEADERS = ("From", "To", "Cc", "Date")

@@ -3,9 +3,10 @@
 import posixpath
 from typing import NamedTuple
 
+from chunkmill.document import MAX_NESTING
 from chunkmill.extract.archive import Archive, Element, integer, member_at
 from chunkmill.extract.tables import check_cells, write_table
-from chunkmill.extract.writer import MAX_NESTING, Writer, superscript
+from chunkmill.extract.writer import Writer, superscript
 from chunkmill.settings import Settings
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"

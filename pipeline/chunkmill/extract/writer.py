@@ -5,11 +5,9 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from chunkmill.document import Box, Document, Page, Region, Role
+from chunkmill.document import MAX_NESTING, Box, Document, Page, Region, Role
 from chunkmill.errors import LimitError
 from chunkmill.settings import Settings
-
-MAX_NESTING = 100
 
 # What would turn a line of plain text into a heading, fence, quote, rule, table, list, link definition or HTML block.
 _MARKUP = re.compile(

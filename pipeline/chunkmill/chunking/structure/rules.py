@@ -5,8 +5,7 @@ import re
 from markdown_it import rules_block
 
 from chunkmill.chunking.structure.state import TreeState
-
-MAX_NESTING = 100
+from chunkmill.document import MAX_NESTING
 
 _WIKI_HEADING = re.compile(r"((?:= ?){1,6}+)(?<= )[^=\s].{0,300}? ((?:= ?){1,6}+)\s*")
 _UNDERLINE = re.compile(r"([=~-])\1{2,}\s*")

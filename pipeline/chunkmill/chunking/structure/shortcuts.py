@@ -6,8 +6,8 @@ It takes only what it is sure of, and leaves the rest to them. A test holds the 
 import re
 
 from chunkmill.chunking.structure.blocks import Block, visible_end
-from chunkmill.chunking.structure.rules import MAX_NESTING
 from chunkmill.chunking.structure.state import TreeState
+from chunkmill.document import MAX_NESTING
 
 _MARKER = r"(?:[-+*]|[0-9]{1,9}[.)])"
 # Whatever might open another kind of block, or underline this line or the one above.

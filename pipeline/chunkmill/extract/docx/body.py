@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from chunkmill.document import MAX_NESTING
 from chunkmill.extract.archive import Element, integer
 from chunkmill.extract.docx.numbering import Numbering
 from chunkmill.extract.docx.styles import Style, Styles, W, child_of, is_on, value_of
 from chunkmill.extract.ooxml import DGM, MC, C, M, R, description_of, equation_text
 from chunkmill.extract.tables import Cell
-from chunkmill.extract.writer import MAX_NESTING, single_spaced, superscript
+from chunkmill.extract.writer import single_spaced, superscript
 
 _DRAWING_PROPERTIES = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}docPr"
 _CHARACTERS = {f"{W}tab": "\t", f"{W}ptab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from chunkmill.document import MAX_NESTING
 from chunkmill.extract.archive import Element, integer
-from chunkmill.extract.writer import MAX_NESTING
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 

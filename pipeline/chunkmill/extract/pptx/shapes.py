@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from chunkmill.document import MAX_NESTING
 from chunkmill.extract.archive import Element, integer
 from chunkmill.extract.ooxml import MC, A
-from chunkmill.extract.writer import MAX_NESTING
 
 P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
 
