@@ -37,10 +37,12 @@ def write_documents(library, script):
     step = script.documents // (len(script.poison) + 1)
     poison = {f"{step * place + 1:05}.md": action for place, action in enumerate(script.poison, 1)}
     for number in range(script.documents):
+        if f"{number:05}.md" in poison:
+            continue
         if number % 100 == 0:
             pages = range(3 if number else 90)
             library.write(f"{number:05}.pdf", text_pdf(*(prose(f"{number}.{page}", 2) for page in pages)))
-        elif f"{number:05}.md" not in poison:
+        else:
             library.write(f"{number:05}.md", prose(number, script.paragraphs))
     return poison
 

@@ -2,10 +2,10 @@
 
 import logging
 import os
+import re
 import signal
 import socket
 import tempfile
-import warnings
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -13,7 +13,6 @@ from typing import Any
 
 from celery import bootsteps, signals
 from celery.apps.worker import Worker as CeleryWorker
-from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from celery.worker import state
 from redis import RedisError
 
@@ -27,6 +26,8 @@ from chunkmill_worker.watchdog import HEARTBEAT_SECONDS, Watchdog
 
 _TASK_MODULES = ("chunkmill_tasks.tasks", "chunkmill.storage.s3")  # S3 too: no thread may be importing at a fork.
 _INSPECTION_SECONDS = 0.2
+# Celery's words on a death that the watchdog reports better, on root and pickle, and on a default that suits us.
+_NOISE = re.compile("raised error: WorkerLostError|SecurityWarning|CPendingDeprecationWarning")
 
 log = logging.getLogger("chunkmill.worker")
 
@@ -95,8 +96,6 @@ def _drain(watchdog: Watchdog) -> None:
 
 def _tidy_logs() -> None:
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Any listener keeps Celery from setting up its own.
-    warnings.filterwarnings("ignore", category=SecurityWarning)  # About root and pickle, and only JSON is accepted.
-    warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)  # About tasks that outlive a connection.
-    logging.getLogger("multiprocessing").handlers = logging.getLogger().handlers  # The pool keeps it from propagating.
-    # The pool has named the signal already, and the watchdog names the document.
-    logging.getLogger("celery.worker.request").addFilter(lambda record: "WorkerLostError" not in record.getMessage())
+    (handler,) = logging.getLogger().handlers
+    handler.addFilter(lambda record: not _NOISE.search(record.getMessage()))
+    logging.getLogger("multiprocessing").addHandler(handler)  # The pool keeps it from propagating.
