@@ -100,3 +100,9 @@ def test_a_footnote_that_was_moved_is_kept_on_its_page():
     (note,) = (region for region in document.regions if region.role == "note")
     assert document.text[note.start : note.end] == NOTE
     assert note.end < document.pages[0].end and note.boxes[0].page == 1
+
+
+def test_a_heading_stays_with_a_paragraph_that_moves_past_a_footnote():
+    pdf = Pdf().paragraph(prose("anchor", 12)).heading("Pilots").paragraph(f"{prose('buoy', 2)} They asked for")
+    found = blocks(pdf.at(72, 700, NOTE, 8).page().paragraph(f"two more boats. {prose('canal')}"))
+    assert found[1:3] == [NOTE, "# Pilots"]

@@ -49,6 +49,20 @@ def test_an_image_is_a_page_and_so_is_each_frame_of_a_tiff():
     assert read(scan(two, "TIFF"), "scan.tif", page_range="2").text == "Another boat left."
 
 
+def test_light_print_on_a_dark_band():
+    pdf = Pdf(size=SIZE).move(40, 120).paragraph(TEXT, 55, size=12)
+    pdf.canvas.rect(30, 140, 360, 30, fill=1)
+    pdf.canvas.setFillGray(1)
+    assert blocks(scan(pdf.at(40, 70, "Ships of the northern harbour", 12).data())) == [
+        "Ships of the northern harbour",
+        TEXT,
+    ]
+
+
+def test_the_curves_of_large_letters_are_not_erased_as_rules():
+    assert read(scan(Pdf(size=(612, 300)).heading("Big Black Barge", 44).data())).text == "Big Black Barge"
+
+
 def test_a_scanned_table():
     rows = [["Quay", "Ships", "Tonnes"], ["Amber", "12", "3400"], ["Basalt", "70", "910"]]
     text = read(scan(Pdf(size=SIZE).move(40, 60).table(rows).data(), dpi=200)).text

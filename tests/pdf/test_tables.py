@@ -56,6 +56,15 @@ def test_statistics_with_leaders_currency_signs_and_figures_set_to_the_right():
     assert tables(pdf) == [rows]
 
 
+def test_a_label_centred_beside_two_rows_goes_to_the_first():
+    rows = [["Side", *ROWS[0]], ["North", *ROWS[1]], ["", *ROWS[2]], ["South", *ROWS[3]]]
+    pdf = Pdf().move(72, 200)
+    for number, row in enumerate(rows):
+        for column, cell in enumerate(row):
+            pdf.at(72 + 70 * column, 200 + 12 * number + 6 * (cell == "North"), cell, 10)
+    assert tables(pdf) == [rows]
+
+
 def test_a_typewritten_table():
     lines = [f"{name:<14}{ships:>8}{tonnes:>12}" for name, ships, tonnes in ROWS]
     assert tables(Pdf().paragraph(prose("anchor")).lines(lines[0], "-" * 34, *lines[1:], font="Courier")) == [ROWS]

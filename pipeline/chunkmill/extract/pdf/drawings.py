@@ -106,7 +106,7 @@ class _Collector:
     def _bounds(self, drawn: native.Handle, matrix: Matrix) -> Rect:
         references = self._references
         native.object_bounds(drawn, references[0], references[1], references[2], references[3])
-        x0, y0, x1, y1 = self._numbers[:4]
+        x0, y0, x1, y1 = self._numbers.tolist()[:4]
         a, b, c, d, e, f = matrix
         x0, y0, x1, y1 = a * x0 + c * y1 + e, b * x0 + d * y1 + f, a * x1 + c * y0 + e, b * x1 + d * y0 + f
         if x0 > x1:
@@ -115,7 +115,7 @@ class _Collector:
 
     def _own_matrix(self, drawn: native.Handle, outer: Matrix) -> Matrix:
         native.object_matrix(drawn, self._references[0])
-        return _product(self._numbers[:], outer)
+        return _product(self._numbers.tolist(), outer)
 
 
 def _product(first: Matrix, then: Matrix) -> Matrix:

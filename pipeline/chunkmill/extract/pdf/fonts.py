@@ -25,18 +25,20 @@ class Fonts:
 
     def __init__(self, text_page: Any) -> None:
         self._text_page = text_page
-        self._matrix, (self._matrix_reference, *_) = native.floats(6)
-        self._size, (self._size_reference,) = native.floats(1)
+        self._numbers, (self._matrix_reference, *_, self._size_reference) = native.floats(7)
+        self._object = native.Handle()
         self._known: dict[tuple[int | None, float, float, float, float, float], tuple[Font, int]] = {}
         self._styles: dict[int | None, tuple[bool, bool]] = {}
 
-    def of(self, text_object: native.Handle, index: int, box: Sequence[float]) -> tuple[Font, int, float, float]:
+    def of(self, address: int | None, index: int, box: Sequence[float]) -> tuple[Font, int, float, float]:
         """Font, anticlockwise quarter turns, and a point on the baseline. `box` is that of one of its letters."""
+        text_object = self._object
+        text_object.value = address
         native.char_matrix(self._text_page, index, self._matrix_reference)
         native.object_font_size(text_object, self._size_reference)
-        a, b, c, d, x, y = self._matrix[:]
+        a, b, c, d, x, y, size = self._numbers.tolist()
         face = native.object_font(text_object)
-        key = face.value, self._size[0], a, b, c, d
+        key = face.value, size, a, b, c, d
         known = self._known.get(key)
         if known is None:
             known = self._known[key] = self._described(face, *key[1:], max(box[1] - box[3], box[2] - box[0]))

@@ -21,7 +21,7 @@ def _unchecked(function: Any, result: type = ctypes.c_int) -> Callable[..., Any]
 def floats(count: int) -> tuple[Any, list[Any]]:
     """An array for PDFium to fill, and a reference to each of its places."""
     array = (ctypes.c_float * count)()
-    return array, [ctypes.byref(array, 4 * place) for place in range(count)]
+    return memoryview(array).cast("B").cast("f"), [ctypes.byref(array, 4 * place) for place in range(count)]
 
 
 char_box = _unchecked(raw.FPDFText_GetLooseCharBox)

@@ -66,7 +66,7 @@ def _words_by_direction(
                 middle = next((index for index in range(start, end) if text[index] != VOID), start)
                 text_object = char_object(handle, middle)
             current = text_object
-            font, direction, x, y = fonts.of(native.Handle(text_object), middle, first)
+            font, direction, x, y = fonts.of(text_object, middle, first)
             em = font.size
             top, bottom = page_top - y - ASCENT * em, page_top - y + DESCENT * em
         if length == 1:

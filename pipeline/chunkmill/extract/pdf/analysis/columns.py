@@ -83,13 +83,14 @@ def _gutters(bands: list[Band], em: float) -> Iterator[tuple[int, int, float]]:
             before, gap = _followed(bands, start, -1, gap, least)
             x = gap[1] - least / 2
             followed.append((end, x))
-            first = before + 1 + (0 <= before < start - 1 and _ends_wide_text(*bands[before : before + 3], em))
+            first = before + 1 + (0 <= before < start - 1 and _ends_wide_text(bands[before : before + 3], em))
             if bands[end - 1].bottom - bands[first].top > 2 * em:
                 yield from _sections(bands, first, end, x, em)
 
 
-def _ends_wide_text(above: Band, band: Band, below: Band, em: float) -> bool:
-    """Whether the band is the short last line of a paragraph or caption that spans the columns under it."""
+def _ends_wide_text(three: list[Band], em: float) -> bool:
+    """Whether the middle band is the short last line of a paragraph or caption that spans the columns under it."""
+    above, band, below = three
     gap = band.top - above.bottom
     return gap < 0.6 * em and below.top - band.bottom > gap + 0.5 * em
 

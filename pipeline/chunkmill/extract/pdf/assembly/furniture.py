@@ -19,7 +19,8 @@ _PAGE_NUMBER = re.compile(
     re.I,
 )
 _IMPRINT = re.compile(
-    r"©|copyright|all rights reserved|download(?:ed| date)|\bdoi\b|\bissn\b|\bvol(?:\.|ume) ?\d|\bpage \d+ of\b|^www\.\S+$",
+    r"©|copyright|all rights reserved|download(?:ed| date)|\bdoi\b|\bissn\b"
+    r"|\bvol(?:\.|ume) ?\d|\bpage \d+ of\b|^www\.\S+$",
     re.I,
 )
 _KINDS = ("paragraph", "item", "heading", "caption", "code")

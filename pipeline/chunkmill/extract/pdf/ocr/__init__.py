@@ -4,7 +4,7 @@ from PIL import Image
 
 from chunkmill.extract.pdf.analysis.grids import grids_of, with_rules_merged
 from chunkmill.extract.pdf.ocr import rapid, tesseract
-from chunkmill.extract.pdf.ocr.pictures import evened, find_rules, skew_of, without_rules
+from chunkmill.extract.pdf.ocr.pictures import evened, find_rules, skew_of, with_dark_bands_inverted, without_rules
 from chunkmill.extract.pdf.ocr.reading import Reading
 from chunkmill.extract.pdf.render import PageImage
 from chunkmill.extract.pdf.sheet import Sheet
@@ -15,7 +15,7 @@ _SMALL = 1200  # Pixels. The letters of a smaller picture are read better at twi
 
 
 def recognise(page: PageImage, backend: str, settings: Settings) -> Sheet:
-    picture = evened(page.image.convert("L"))
+    picture = page.image.convert("L")
     if max(picture.size) < _SMALL:
         picture = picture.resize((2 * picture.width, 2 * picture.height), Image.Resampling.LANCZOS)
     tries = [_attempt(picture, page, 0, backend, settings)]
@@ -32,8 +32,9 @@ def _attempt(
     """Reads the page turned anticlockwise."""
     points = page.width / picture.width  # To a pixel.
     picture = picture.rotate(90 * quarters, expand=True)
-    if skew := skew_of(picture):
+    if skew := skew_of(evened(picture)):
         picture = picture.rotate(skew, Image.Resampling.BICUBIC, fillcolor=255)
+    picture = evened(with_dark_bands_inverted(picture))
     rules = find_rules(picture, points)
     grids = grids_of(with_rules_merged(rules))
     reading = _BACKENDS[backend](without_rules(picture, rules, points), points, grids, settings)

@@ -1,10 +1,11 @@
 """Prepares a grey picture of a page for OCR."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 
-from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
+from PIL import Image, ImageChops, ImageFilter, ImageOps
 
 from chunkmill.extract.pdf.sheet import THIN, Drawings, Rect
 
@@ -12,7 +13,7 @@ _INK = [0] * 140 + [255] * 116
 
 
 def evened(picture: Image.Image) -> Image.Image:
-    """Makes the background white: shaded cells, tinted paper and shadows. Dark areas stay, for their light print."""
+    """Makes the background white: shaded cells, tinted paper and shadows. Dark areas stay."""
     small = picture.reduce(max(1, max(picture.size) // 250))
     background = small.filter(ImageFilter.MaxFilter(5)).filter(ImageFilter.MinFilter(5))
     lift = background.point([0] * 100 + list(range(155, -1, -1)))
@@ -21,6 +22,38 @@ def evened(picture: Image.Image) -> Image.Image:
 
 def has_ink(picture: Image.Image) -> bool:
     return sum(picture.histogram()[:170]) > 30
+
+
+def with_dark_bands_inverted(picture: Image.Image) -> Image.Image:
+    """OCR misses light print, as in a table's header. A band's upper and lower edges become rules."""
+    step = max(1, max(picture.size) // 600)
+    result = picture.copy()
+    for band in _dark_bands(picture.reduce(step).point(_INK)):
+        left, top, right, bottom = in_pixels(band, 1 / step)
+        result.paste(255, (left - step, top - step, right + step, bottom + step))
+        inside = left + step, top + step, right - step, bottom - step
+        result.paste(ImageOps.invert(picture.crop(inside)), inside)
+        for edge in (top, bottom - step):
+            result.paste(0, (left, edge, right, edge + step))
+    return result
+
+
+def _dark_bands(ink: Image.Image) -> list[Rect]:
+    """Each is solid along its top and its bottom, and partly dark all the way between."""
+    pixels, width = ink.tobytes(), ink.width
+    bands: list[Rect] = []
+    for top, left, right in _stretches(ink, max(ink.size) // 16):
+        if any(band.top <= top < band.bottom and band.left < right and left < band.right for band in bands):
+            continue
+        bottom = top
+        for y in range(top, ink.height):
+            if (share := pixels.count(0, y * width + left, y * width + right) / (right - left)) < 0.3:
+                break
+            if share > 0.9:
+                bottom = y + 1
+        if bottom - top >= 6 and (right - left > 2 * (bottom - top) or right - left > width / 3):
+            bands.append(Rect(left, top, right, bottom))
+    return bands
 
 
 def skew_of(picture: Image.Image) -> float:
@@ -52,32 +85,41 @@ def find_rules(picture: Image.Image, points: float) -> Drawings:
     )
 
 
-def _strokes(ink: Image.Image, shortest: int, thickest: float) -> list[Rect]:
-    """Long, thin, level stretches of ink."""
+def _stretches(ink: Image.Image, shortest: int) -> Iterator[tuple[int, int, int]]:
+    """The row, left and right of each long, unbroken stretch of ink, from the top."""
     pixels, width = ink.tobytes(), ink.width
     stretch = re.compile(re.escape(bytes(max(shortest, 10))) + b"\0*")
-    strokes: list[Rect] = []
-    above: list[Rect] = []
     for y in range(ink.height):
-        here = []
         for match in stretch.finditer(pixels, y * width, (y + 1) * width):
-            left, right = match.start() - y * width, match.end() - y * width
-            stroke = next((stroke for stroke in above if stroke.left < right and left < stroke.right), None)
-            if stroke is None:
-                strokes.append(stroke := Rect(left, y, right, y))
-            stroke.left, stroke.right, stroke.bottom = min(stroke.left, left), max(stroke.right, right), y + 1
-            here.append(stroke)
-        above = here
-    return [stroke for stroke in strokes if stroke.height <= min(thickest, stroke.width / 15)]
+            yield y, match.start() - y * width, match.end() - y * width
+
+
+def _strokes(ink: Image.Image, shortest: int, thickest: float) -> list[Rect]:
+    """Long, thin, level stretches of ink."""
+    strokes: list[Rect] = []
+    growing: list[Rect] = []
+    for y, left, right in _stretches(ink, shortest):
+        growing = [stroke for stroke in growing if stroke.bottom >= y]
+        stroke = next((stroke for stroke in growing if stroke.left < right and left < stroke.right), None)
+        if stroke is None:
+            strokes.append(stroke := Rect(left, y, right, y))
+            growing.append(stroke)
+        stroke.left, stroke.right, stroke.bottom = min(stroke.left, left), max(stroke.right, right), y + 1
+    return [at for at in strokes if at.height <= min(thickest, at.width / 15) and _stands_alone(at, ink)]
+
+
+def _stands_alone(stroke: Rect, ink: Image.Image) -> bool:
+    """As against the widest part of a large letter's curve."""
+    rows = (y for y in (stroke.top - 2, stroke.bottom + 1) if 0 <= y < ink.height)
+    return all(ink.crop((stroke.left, y, stroke.right, y + 1)).histogram()[0] < 0.6 * stroke.width for y in rows)
 
 
 def without_rules(picture: Image.Image, rules: Drawings, points: float) -> Image.Image:
     """OCR reads a table's rules as letters, or takes the whole table for a drawing."""
     clean = picture.copy()
-    pen = ImageDraw.Draw(clean)
     for rule in rules.horizontals + rules.verticals:
         left, top, right, bottom = in_pixels(rule, points)
-        pen.rectangle((left - 1, top - 1, right, bottom), 255)
+        clean.paste(255, (left - 1, top - 1, right + 1, bottom + 1))
     return clean
 
 

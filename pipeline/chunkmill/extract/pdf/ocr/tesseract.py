@@ -36,6 +36,7 @@ def read(picture: Image.Image, points: float, grids: list[Rect], settings: Setti
 
 def _hocr(picture: Image.Image, mode: str, settings: Settings) -> bytes:
     command = ["tesseract", "-", "-", "-l", settings.ocr_languages, "--psm", mode, "-c", "tessedit_create_hocr=1"]
+    command += ["-c", "tessedit_do_invert=0"]  # Light print is dark by now, so doubtful lines need no second try.
     pixels = b"P5 %d %d 255\n" % picture.size + picture.tobytes()
     try:
         done = subprocess.run(command, input=pixels, capture_output=True, env=os.environ | {"OMP_THREAD_LIMIT": "1"})
