@@ -252,6 +252,7 @@ def test_wrong_places_are_refused_before_anything_is_written(library, tmp_path):
     for source, dest, words in [
         (tmp_path / "empty", library.source, "not a collection and already holds 0.md"),
         (library.source, library.source, "inside the collection"),
+        (tmp_path / "empty", library.source / "0.md", "is a file"),
         (tmp_path / "missing", library.dest, "does not exist"),
         ("gs://bucket/docs", library.dest, "s3://bucket/prefix"),
     ]:

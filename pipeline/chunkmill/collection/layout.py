@@ -1,5 +1,6 @@
 """Recognising a collection, and making a new one."""
 
+import os
 import secrets
 import time
 
@@ -25,6 +26,8 @@ def work_folder(job: str) -> str:
 
 
 def is_collection(store: Store) -> bool:
+    if os.path.isfile(store.url):  # noqa: PTH113 (a Path raises where it may not look)
+        raise UsageError(f"{store.url} is a file, and a collection is a folder; choose another DEST")
     try:
         found = msgspec.json.decode(store.read(MARKER), type=Marker).format
     except MissingError:

@@ -161,8 +161,9 @@ def write_manifests(store: Store, job: str, entries: Iterable[Entry]) -> list[st
 
 
 def manifest_lines(store: Store, keys: Iterable[str]) -> Iterator[bytes]:
-    for data in ahead(lambda key: read_checked(store, key), keys, store.threads):
-        yield from zlib.decompress(data, _GZIP).split(b"\n")[:-1]
+    packed = ahead(lambda key: read_checked(store, key), keys, store.threads)
+    for data in ahead(lambda data: zlib.decompress(data, _GZIP), packed, 2):  # zlib can use another core.
+        yield from data.split(b"\n")[:-1]
 
 
 def encode_settings(values: Mapping[str, Any]) -> tuple[str, bytes]:

@@ -1,17 +1,19 @@
 """Where the documents are, and which of the things found there count as documents."""
 
 import re
+import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from chunkmill.errors import DocumentError, PassingError, UnsupportedError, UsageError
 from chunkmill.globs import matches
-from chunkmill.storage import Item, Location, absolute, open_store
+from chunkmill.storage import Item, Location, StorageError, absolute, open_store
 
 # For a key with a slash put before it: a pattern that starts with a plain character is searched far faster.
 _UNWANTED = re.compile(
     r"/(?:(?P<dots>\.\.?(?:/|$))|(?P<hidden>\.[^/]*/?)|(?P<lock>~\$[^/]*$)"
-    r"|(?P<system>__MACOSX/|\$RECYCLE\.BIN/|lost\+found/|(?:[Tt]humbs\.db|[Dd]esktop\.ini)$))"
+    r"|(?P<system>__MACOSX/|\$RECYCLE\.BIN/|System Volume Information/|lost\+found/"
+    r"|(?:[Tt]humbs\.db|[Dd]esktop\.ini)$))"
 )
 _REASONS = {
     "dots": "its key holds . or .., which could lead outside a folder",
@@ -25,9 +27,12 @@ def locate_source(location: Location) -> str:
     """The source's full name: with a closing slash for a folder or prefix, and without one for a single file."""
     url = absolute(location)
     if not url.startswith("s3://"):
-        if not Path(url).exists():
-            raise UsageError(f"the source {url} does not exist")
-        return f"{url.rstrip('/')}/" if Path(url).is_dir() else url
+        try:
+            return f"{url.rstrip('/')}/" if stat.S_ISDIR(Path(url).stat().st_mode) else url
+        except (FileNotFoundError, NotADirectoryError):
+            raise UsageError(f"the source {url} does not exist") from None
+        except OSError as error:
+            raise StorageError(f"cannot read {url}: {error.strerror}") from None
     parent, _, name = url.rpartition("/")
     is_empty = next(open_store(url).list(), None) is None
     return url if is_empty and parent != "s3:/" and open_store(parent).find(name) else f"{url}/"

@@ -102,9 +102,13 @@ class LocalStore:
                 (self._root / folder).rmdir()
 
     def _path(self, key: str) -> Path:
+        return Path(self._name(key))
+
+    def _name(self, key: str) -> str:
+        """For what is done to every document, where making a `Path` would take longer than the system call."""
         if key.startswith("/") or ".." in key.split("/"):
             raise StorageError(f"the key {key!r} leads outside {self.url}")
-        return self._root / key
+        return f"{self.url}/{key}"
 
     def _children(self, folder: str) -> Iterator[Item]:
         try:
@@ -142,7 +146,7 @@ class LocalStore:
     def _open_inside(self, key: str) -> int:
         flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
         try:
-            return os.open(self._path(key), flags)
+            return os.open(self._name(key), flags)
         except OSError as error:
             if error.errno != errno.ELOOP:
                 raise

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
+from email.utils import parsedate_to_datetime
 from functools import cache, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -192,10 +193,10 @@ def _client(*identity: object) -> "S3Client":
 
 
 def _timestamp(value: Any) -> datetime:
-    """botocore's own parser is most of the cost of a listing."""
+    """botocore's own parser is most of the cost of a listing, and a tenth of a read's."""
     try:
-        return datetime.fromisoformat(value)
-    except (TypeError, ValueError):
+        return parsedate_to_datetime(value) if value.endswith(" GMT") else datetime.fromisoformat(value)
+    except (AttributeError, ValueError):
         return parse_timestamp(value)
 
 

@@ -142,7 +142,8 @@ def _watched(job: "Job", workers: int | None, on_progress: "OnProgress | None", 
         with progress_bar() as show:
             return execute(job, workers, on_progress, remember)
     finally:
-        if last and (as_json or last.state == "done" or job.kind == "run"):  # A rechunk is all or nothing.
+        # A rechunk is all or nothing, so only a run that stopped early has anything to show for it.
+        if last and (as_json or last.state == "done" or (job.kind == "run" and last.documents.total)):
             report(last, as_json, "Dry run, so nothing was changed" if job.dry_run else None)
 
 
