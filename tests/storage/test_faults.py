@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 from botocore.awsrequest import AWSResponse
+from botocore.response import StreamingBody
 from botocore.stub import Stubber
 from urllib3 import HTTPResponse
 
@@ -131,6 +132,19 @@ def test_an_object_that_cannot_be_decrypted_fails_alone(reply):
     store = open_store("s3://bucket")
     with answering(store, reply), pytest.raises(PassingError, match="key"):
         store.read_document("a.md", 1)
+
+
+def test_a_body_that_is_cut_short_is_fetched_again_but_not_for_ever():
+    def reply(data):
+        return {"Body": StreamingBody(io.BytesIO(data), 5), "ContentLength": 5, "ETag": '"e"'}
+
+    store = open_store("s3://bucket")
+    with scripted(store) as server:
+        for data in (b"wh", b"who", b"whole", b"", b"w", b"wh"):
+            server.add_response("get_object", reply(data))
+        assert store.read_document("a.md", 1) == (b"whole", "e")
+        with pytest.raises(UnreachableError):
+            store.read("a.md")
 
 
 def test_a_deletion_that_fails_inside_a_good_reply_is_noticed():

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from mypy_boto3_s3.type_defs import ListObjectsV2OutputTypeDef
 
 _THREADS = 24
+_TRIES = 3
 _DELETES_PER_REQUEST = 1000
 _PASSING_CODES = {"RequestTimeout", "SlowDown", "OperationAborted", "ConditionalRequestConflict", "BadDigest"}
 _PASSING_FAULTS = (
@@ -96,7 +97,7 @@ class S3Store:
         part: dict[str, Any] = {"Range": f"bytes={span.start}-{span.stop - 1}"} if span else {}
         with self._requesting("read", key) as client:
             try:
-                return client.get_object(**self._address(key), **part)["Body"].read()
+                return _download(client, self._address(key) | part)[0]
             except exceptions.ClientError as error:
                 if _code(error) != "InvalidRange":
                     raise
@@ -105,14 +106,11 @@ class S3Store:
     def read_document(self, key: str, limit_mb: int) -> tuple[bytes, str]:
         with self._requesting("read", key) as client:
             try:
-                reply = client.get_object(**self._address(key))
+                return _download(client, self._address(key), limit_mb)
             except exceptions.ClientError as error:
                 if fault := _DOCUMENT_FAULTS.get(_code(error).partition(".")[0]):
                     raise PassingError(fault) from None
                 raise
-            with closing(reply["Body"]) as body:
-                check_size(reply["ContentLength"], limit_mb)
-                return body.read(), reply["ETag"].strip('"')
 
     def write(self, key: str, data: bytes) -> None:
         with self._requesting("write", key) as client:
@@ -174,13 +172,27 @@ class S3Store:
             raise StorageError(f"{failure}: {' '.join(str(error).split())}") from None
 
 
+def _download(client: "S3Client", request: dict[str, Any], limit_mb: int = 0, tries: int = _TRIES) -> tuple[bytes, str]:
+    """The bytes and the ETag. botocore retries a request, but not a body that is cut short."""
+    reply = client.get_object(**request)
+    try:
+        with closing(reply["Body"]) as body:
+            if limit_mb:
+                check_size(reply["ContentLength"], limit_mb)
+            return body.read(), reply["ETag"].strip('"')
+    except _PASSING_FAULTS:
+        if tries == 1:
+            raise
+    return _download(client, request, limit_mb, tries - 1)
+
+
 @cache
 def _client(*identity: object) -> "S3Client":
     """A client is slow to make and must not cross a fork, so each process keeps one for each identity."""
     config = Config(
         connect_timeout=3,
         read_timeout=20,
-        retries={"mode": "standard", "total_max_attempts": 3},
+        retries={"mode": "standard", "total_max_attempts": _TRIES},
         max_pool_connections=2 * _THREADS,
         tcp_keepalive=True,
     )
