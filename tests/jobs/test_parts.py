@@ -63,6 +63,17 @@ def test_stages_apart_give_the_same_chunks_and_leave_nothing_behind(library, job
     assert not any(key.startswith("work/") for key in library.objects())
 
 
+@pytest.mark.parametrize(
+    "garble", [lambda data: b"", lambda data: bytes(4), lambda data: data.replace(b"2.md", bytes(4))]
+)
+def test_a_parked_batch_that_a_power_cut_garbled_counts_as_lost(library, job, garble):
+    [ticket], _ = planned(job)
+    [parked] = (library.dest / "work" / job.id).iterdir()
+    parked.write_bytes(garble(parked.read_bytes()))
+    with pytest.raises(MissingError):
+        chain(job, ticket)
+
+
 def test_racing_committers_commit_each_batch_once(library, job, monkeypatch):
     monkeypatch.setattr("chunkmill.jobs.planner.BATCH_DOCUMENTS", 1)
     tickets, plan = planned(job)

@@ -1,5 +1,6 @@
 """Stages that run in different processes. The batch waits in the collection, and only a small ticket travels."""
 
+import zlib
 from collections.abc import Iterable
 
 import msgspec
@@ -10,6 +11,7 @@ from chunkmill.jobs.batch import Batch, Result, Watch
 from chunkmill.jobs.publishing import publish
 from chunkmill.jobs.spec import Job
 from chunkmill.jobs.stages import STAGES, advance, give_up, stages_left, unwatched
+from chunkmill.storage import MissingError
 from chunkmill.storage.patience import ahead
 
 _PLANNED = "planned"
@@ -34,7 +36,8 @@ class Published(msgspec.Struct, frozen=True):
 
 def park(job: Job, batch: Batch, after: str = _PLANNED) -> Ticket:
     # Each object is whole in itself, so it does no harm if a stale attempt writes the same key.
-    job.store.write(_key(job, batch.id, after), msgspec.msgpack.encode(batch))
+    data = msgspec.msgpack.encode(batch)
+    job.store.write(_key(job, batch.id, after), _checksum(data) + data, durable=False)
     return Ticket(batch.id, len(batch.tasks), _label(batch), stages_left(batch), after)
 
 
@@ -77,7 +80,14 @@ def _park_all(job: Job, batches: list[Batch]) -> list[Ticket]:
 
 
 def _load(job: Job, batch_id: str, after: str) -> Batch:
-    return msgspec.msgpack.decode(job.store.read(_key(job, batch_id, after)), type=Batch)
+    stored = memoryview(job.store.read(_key(job, batch_id, after)))
+    if len(stored) <= 4 or stored[:4] != _checksum(stored[4:]):
+        raise MissingError(f"batch {batch_id} was not written whole")
+    return msgspec.msgpack.decode(stored[4:], type=Batch)
+
+
+def _checksum(data: bytes | memoryview) -> bytes:
+    return zlib.crc32(data).to_bytes(4)
 
 
 def _key(job: Job, batch_id: str, after: str) -> str:

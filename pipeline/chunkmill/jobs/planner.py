@@ -17,11 +17,12 @@ from chunkmill.settings import Settings
 from chunkmill.storage import Item
 from chunkmill.storage.patience import patiently
 
-BATCH_DOCUMENTS = 250
+BATCH_DOCUMENTS = 1000
 # A batch may weigh a sixteenth of what came before it, within these bounds. So a small job still has a batch for
 # each core, a large one has few objects, and neither ends with one worker alone on a long batch.
 LIGHTEST_BATCH, HEAVIEST_BATCH = 512 << 10, 8 << 20
 # What a file costs beyond its bytes.
+_FILE_WEIGHT = 512
 _EXTRA_WEIGHT = {"pdf": 16 << 10} | dict.fromkeys(("png", "jpg", "jpeg", "tif", "tiff", "webp", "bmp"), 256 << 10)
 _PULSE_DOCUMENTS = 1000
 
@@ -137,7 +138,7 @@ def _batched(tasks: Iterable[Task]) -> Iterator[Batch]:
     group: list[Task] = []
     weight = total = 0
     for task in tasks:
-        load = 0 if task.problem else task.size + _EXTRA_WEIGHT.get(task.name.rpartition(".")[2].lower(), 0)
+        load = 0 if task.problem else task.size + _EXTRA_WEIGHT.get(task.name.rpartition(".")[2].lower(), _FILE_WEIGHT)
         limit = min(max(total // 16, LIGHTEST_BATCH), HEAVIEST_BATCH)
         if group and (len(group) == BATCH_DOCUMENTS or weight + load > limit):
             yield Batch.of(group)

@@ -52,7 +52,8 @@ class Store(Protocol):
     def read_document(self, key: str, limit_mb: int) -> tuple[bytes, str]:
         """Someone else's file, never torn, and its version. A fault of that file alone is a `DocumentError`."""
 
-    def write(self, key: str, data: bytes) -> None: ...
+    def write(self, key: str, data: bytes, durable: bool = True) -> None:
+        """What is not `durable` is written sooner, and may be missing or garbled after a power cut."""
 
     def create(self, key: str, data: bytes) -> bool:
         """Writes only if the key is free, and says whether it was."""

@@ -74,8 +74,8 @@ class LocalStore:
             raise PassingError(f"the file cannot be read: {error.strerror}") from None
         raise PassingError("the file kept changing while it was read; the next run tries again")
 
-    def write(self, key: str, data: bytes) -> None:
-        with self._staged(key, data) as draft:
+    def write(self, key: str, data: bytes, durable: bool = True) -> None:
+        with self._staged(key, data, durable) as draft:
             draft.replace(self._path(key))
 
     def create(self, key: str, data: bytes) -> bool:
@@ -153,20 +153,22 @@ class LocalStore:
         return os.open(self._link_target(key), flags)
 
     @contextmanager
-    def _staged(self, key: str, data: bytes) -> Iterator[Path]:
-        """A hidden file that holds the data, safely on disk, for the caller to put in place."""
+    def _staged(self, key: str, data: bytes, durable: bool = True) -> Iterator[Path]:
+        """A hidden file that holds the data, for the caller to put in place."""
         path = self._path(key)
         draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
         with self._explained("write", key):
             try:
                 with _new_file(draft) as file:
                     file.write(data)
-                    file.flush()
-                    os.fsync(file.fileno())
+                    if durable:
+                        file.flush()
+                        os.fsync(file.fileno())
                 yield draft
             finally:
                 draft.unlink(missing_ok=True)
-            _sync_folder(path.parent)
+            if durable:
+                _sync_folder(path.parent)
 
     @contextmanager
     def _explained(self, verb: str, key: str) -> Iterator[None]:

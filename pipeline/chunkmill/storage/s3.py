@@ -112,7 +112,7 @@ class S3Store:
                     raise PassingError(fault) from None
                 raise
 
-    def write(self, key: str, data: bytes) -> None:
+    def write(self, key: str, data: bytes, durable: bool = True) -> None:
         with self._requesting("write", key) as client:
             client.put_object(**self._address(key), Body=data)
 
