@@ -64,3 +64,7 @@ def test_a_page_whose_layout_loses_words_is_read_as_plain_text(monkeypatch):
     monkeypatch.setattr(page, "columns_of", lambda *arguments: list(columns_of(*arguments))[:1])
     text = read(Pdf().paragraph(prose("anchor"), 42).move(320, 100).paragraph(prose("buoy"), 42)).text
     assert " ".join(text.split()) == f"{prose('anchor')} {prose('buoy')}"
+
+
+def test_a_footnote_mark_does_not_join_the_number_after_it():
+    assert read(Pdf().at(72, 196, "3", 7).at(76, 200, "1990 was the year.")).text == "3 1990 was the year."

@@ -106,3 +106,29 @@ def test_a_heading_stays_with_a_paragraph_that_moves_past_a_footnote():
     pdf = Pdf().paragraph(prose("anchor", 12)).heading("Pilots").paragraph(f"{prose('buoy', 2)} They asked for")
     found = blocks(pdf.at(72, 700, NOTE, 8).page().paragraph(f"two more boats. {prose('canal')}"))
     assert found[1:3] == [NOTE, "# Pilots"]
+
+
+def test_a_large_running_header_is_told_by_its_page_number():
+    pdf = pages_with(lambda pdf, number: pdf.at(72, 45, f"{number + 40} Harbour report", 14))
+    assert blocks(pdf) == [prose(topic) for topic in TOPICS]
+
+
+def numbered(lines):
+    pdf = Pdf()
+    for number, line in enumerate(lines, 1):
+        pdf.at(40, 120 + 14 * number, str(number)).at(72, 120 + 14 * number, line)
+    return pdf
+
+
+def test_the_line_numbers_of_a_manuscript_are_left_out():
+    assert blocks(numbered(textwrap.wrap(prose("anchor", 20), 85))) == [prose("anchor", 20)]
+
+
+def test_the_numbers_of_a_list_are_kept():
+    assert "12 The lock 11 was" in read(numbered(prose(f"lock {number}", 1) for number in range(20))).text
+
+
+def test_a_footnote_close_under_a_full_line_is_not_part_of_it():
+    lines = textwrap.wrap(prose("anchor", 12), 85)[:8]
+    pdf = Pdf().move(72, 560).lines(*lines).at(72, 670, NOTE, 9)
+    assert [region.role for region in read(pdf).regions] == ["body", "note"]

@@ -4,6 +4,8 @@ import textwrap
 
 import pytest
 
+from chunkmill.extract.pdf.analysis.page import layout_of
+from chunkmill.extract.pdf.sheet import Drawings, Font, Sheet, Word
 from tests.support.pdfs import Pdf, blocks, prose, read
 
 LEFT, RIGHT = prose("anchor", 5), prose("buoy", 5)
@@ -75,3 +77,18 @@ def test_a_box_is_where_a_viewer_shows_the_text(rotation, corner):
 
 def test_text_outside_the_crop_box_is_left_out():
     assert blocks(two_columns(cropBox=(0, 0, 306, 792))) == [LEFT]
+
+
+def test_headings_that_top_both_columns_stay_in_them():
+    pdf = Pdf().move(72, 60).heading("Anchors", 13).paragraph(prose("anchor", 8), 42)
+    pdf.move(320, 60).heading("Buoys", 13).paragraph(prose("buoy", 8), 42)
+    assert blocks(pdf) == ["# Anchors", prose("anchor", 8), "# Buoys", prose("buoy", 8)]
+
+
+def test_a_column_of_letters_that_have_no_width():
+    font, words = Font(10), []
+    for y in range(200, 272, 12):
+        words += [Word(72 + 42 * place, y, 111 + 42 * place, y + 10, "harbour", font) for place in range(5)]
+        words.append(Word(400, y, 400, y + 10, "x", font))
+    elements = layout_of(Sheet(1, 612, 792, words, Drawings())).elements
+    assert str(elements).count("harbour") == 30

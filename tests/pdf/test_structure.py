@@ -93,3 +93,10 @@ def test_labels_and_caption_belong_to_the_figure():
 
 def test_a_sentence_that_names_a_figure_is_not_a_caption():
     assert read(Pdf().lines("Figure 1 shows the ships by month.")).regions[0].role == "body"
+
+
+def test_scraps_above_a_caption_are_labels_even_with_no_drawing():
+    pdf = Pdf().paragraph(prose("anchor")).at(150, 220, "North Quay").at(200, 260, "(a) 1990")
+    document = read(pdf.at(72, 300, "Figure 2: The plan."))
+    assert [region.role for region in document.regions] == ["body", "figure", "figure", "figure"]
+    assert "(a) 1990" in document.text

@@ -13,9 +13,10 @@ from chunkmill.extract.pdf.sheet import Font
 SLANTED = 4  # A direction beside the quarter turns 0 to 3.
 
 _BOLD = re.compile(
-    rb"bold|black|heavy|demi|-medi(?:ital)?$|[-,.]b[di]?$|bd(?:cn|it)?$|cmb\d|cm\w*bx|sf[bs]x|hei\b", re.I
+    rb"bold|black|heavy|demi|-medi(?:ital)?$|[-,.]b[di]?$|bd(?:cn|it)?$|cmb\d|cm\w*bx|sf[bs]x|hei\b|(?-i:[a-z][TO]BI?$)",
+    re.I,
 )
-_MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|typewriter|cmtt|sftt|nimbusmon|txtt", re.I)
+_MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|typewriter|cmtt|sftt|nimbusmon|t1?xtt|cursor", re.I)
 _FORCE_BOLD = 1 << 18
 _UNIT = ctypes.c_float(1)
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _STAMP_LENGTH = 200  # Characters. A scan may carry this much real text, such as a page number or a notice.
 _OUTLINED_PATHS = 60  # So many shapes with no text are probably letters turned into outlines.
+_LINE_NUMBER = re.compile(r"^\d{1,5}\s", re.M)
 _OTHER_SCRIPTS = re.compile("[\u0370-\u1dff\uac00-\ud7af]")  # Neither Latin, Chinese nor Japanese.
 
 
@@ -122,8 +123,8 @@ def _is_worth_reading_again(source: TextPage, settings: Settings) -> bool:
 def _loses_words(plain: str, kept: str) -> bool:
     if len(kept) >= 0.9 * len(plain):  # Line ends and indentation explain a little.
         return False
-    # Dot leaders and overprinted text are dropped on purpose, so the words themselves are compared.
-    words, letters = set(re.findall(r"\w+", plain)), re.sub(r"\W", "", kept)
+    # Dot leaders, line numbers and overprinted text are dropped on purpose, so the words themselves are compared.
+    words, letters = set(re.findall(r"\w+", _LINE_NUMBER.sub("", plain))), re.sub(r"\W", "", kept)
     return sum(word not in letters for word in words) > 0.03 * len(words)
 
 

@@ -76,8 +76,8 @@ def _words_by_direction(
             left, right = first[0], last[2]
         if not direction and 0.15 * em * (length - 1) <= right - left < em * (0.62 * length + 1.2):
             word_text = text[start:end]
-            if "0" <= word_text[-1] <= "9" and length > 1 and last[3] > first[3] + 1:
-                word_text = _with_exponent(text_page, match, em)
+            if length > 1 and not -1 < last[3] - first[3] < 1:
+                word_text = _with_raised_digits_apart(text_page, word_text, start, em)
             upright.append(Word(left - page_left, top, right - page_left, bottom, word_text, font))
             continue
         for piece, at in _pieces(text_page, text, start, end, em):
@@ -91,14 +91,20 @@ def _words_by_direction(
     return directions
 
 
-def _with_exponent(text_page: pdfium.PdfTextPage, word: re.Match[str], em: float) -> str:
-    """Keeps raised digits apart from a number before them, so that 10⁶ does not become 106."""
-    if number := _LAST_NUMBER.search(word.string, *word.span()):
-        first, *others = (text_page.get_charbox(index)[1] for index in range(*number.span()))
-        for index, bottom in enumerate(others, number.start() + 1):
-            if bottom > first + 0.2 * em:
-                return word.string[word.start() : index] + superscript(word.string[index : word.end()])
-    return word[0]
+def _with_raised_digits_apart(text_page: pdfium.PdfTextPage, word: str, start: int, em: float) -> str:
+    """So that 10⁶ does not become 106, nor a footnote's mark a part of the note's first word."""
+
+    def rise(place: int, other: int) -> float:
+        return float(text_page.get_charbox(start + place)[1] - text_page.get_charbox(start + other)[1]) / em
+
+    if number := _LAST_NUMBER.search(word):
+        for place in range(number.start() + 1, len(word)):
+            if rise(place, number.start()) > 0.2:
+                return word[:place] + superscript(word[place:])
+    for place in range(1, min(4, len(word) - 1)):
+        if word[:place].isdecimal() and word[place].isalnum() and rise(0, place) > 0.3:
+            return f"{word[:place]} {word[place:]}"
+    return word
 
 
 def _pieces(text_page: pdfium.PdfTextPage, text: str, start: int, end: int, em: float) -> Iterator[tuple[str, Rect]]:

@@ -162,7 +162,8 @@ def _parts_columns(bands: list[Band], first: int, end: int, x: float) -> bool:
     if more < 2:
         return False
     if _switches(left, right) > 1 + min(len(left), len(right)) // 5:
-        is_even = 0.75 < around(left).width / around(right).width < 1.33
+        narrower, wider = sorted((around(left).width, around(right).width))
+        is_even = narrower > 0.75 * wider
         return _are_both_prose(left, right) and (is_even or _is_drawn_across(left, right))
     if fewer >= 2 and 8 * fewer >= len(minor):
         return True

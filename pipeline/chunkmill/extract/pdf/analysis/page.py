@@ -7,7 +7,7 @@ from chunkmill.extract.engines.layout import Element, PageLayout
 from chunkmill.extract.pdf.analysis.columns import Item, columns_of
 from chunkmill.extract.pdf.analysis.figures import figure_areas, figure_in, is_drawn_over
 from chunkmill.extract.pdf.analysis.grids import grids_of, with_rules_merged
-from chunkmill.extract.pdf.analysis.margins import head_body_foot, stamps_of
+from chunkmill.extract.pdf.analysis.margins import head_body_foot, line_numbers_of, stamps_of
 from chunkmill.extract.pdf.analysis.paragraphs import paragraphs_of
 from chunkmill.extract.pdf.analysis.runs import (
     Block,
@@ -32,7 +32,7 @@ def layout_of(sheet: Sheet, zones: Sequence[Zone] = ()) -> PageLayout:
     runs = with_initials_joined(without_overprint(runs_of(sheet.words)))
     em = _usual_size(runs)
     stamps = stamps_of(runs, em)
-    runs = _without(runs, stamps)
+    runs = _without(runs, stamps + line_numbers_of(runs, em))
     drawings = with_rules_merged(sheet.drawings)
     blocks, runs = _blocks(runs, sheet, drawings, zones, em)
     has_listings = 10 * sum([run.font.monospaced for run in runs]) < 9 * len(runs)

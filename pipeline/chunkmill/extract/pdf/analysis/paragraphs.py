@@ -72,7 +72,10 @@ class _Column:
         is_short = self._is_short(index)
         is_broken_off = before[-1] == SOFT_HYPHEN or (text[0].islower() and before[-1] not in ".:")
         goes_on = is_broken_off or (not is_short and len(before) > 35 and (before[-1].islower() or before[-1] == ","))
-        if (pitch > 1.18 * self.pitch + 0.05 and not goes_on) or (pitch > 0.9 and self._changes_size(index, goes_on)):
+        if pitch > 1.18 * self.pitch + 0.05 and not goes_on:
+            return True
+        may_open_note = text[0].isdigit() or text[0] in "*∗†‡"
+        if pitch > 0.9 and self._changes_size(index, goes_on and not is_short and not may_open_note):
             return True
         if self._opens_item(index, start, is_short):
             return True

@@ -4,12 +4,14 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
+from chunkmill.document import Box
 from chunkmill.extract.engines.layout import Element, PageLayout
 from chunkmill.extract.pdf.assembly.footnotes import is_small, written
 from chunkmill.extract.pdf.patterns import CAPTION, LEADER, ends_sentence, joined
 from chunkmill.extract.pdf.sheet import SOFT_HYPHEN
 
 _FLOATS = ("figure", "caption", "table", "footnote", "header", "footer")
+_WORDS = re.compile(r"\b[a-z]{2,} [a-z]{2,} |[^\W\d]{12}|(?:[\u0370-\ud7ff]{2,} ){3}")  # As against labels.
 _ABBREVIATION = re.compile(r"\b(?:al|cf|e\.g|i\.e|vs|pp|Dr|Eq|Figs?|Mrs?|No|Prof|U\.S)\.$")
 
 
@@ -17,6 +19,7 @@ def mend_flow(pages: list[PageLayout], body_size: float) -> None:
     """Nothing leaves its page."""
     for page in pages:
         _join_caption_labels(page.elements)
+        _mark_labels(page.elements)
         _put_captions_first(page.elements)
         elements = sorted(page.elements, key=lambda element: element.kind == "footnote")
         page.elements = _joined_across_columns(elements, body_size)
@@ -38,6 +41,23 @@ def _join_caption_labels(elements: list[Element]) -> None:
         ):
             label.text, label.more_boxes = f"{label.text} {title.text}", [title.box]
             elements.remove(title)
+
+
+def _mark_labels(elements: list[Element]) -> None:
+    """Scraps of text just above a figure's caption are the labels of a figure whose drawing was not found."""
+    caption: Box | None = None
+    for element in reversed(elements):
+        if element.kind == "caption":
+            caption = None if _names_table(element) else element.box
+        elif caption and element.kind in ("paragraph", "item") and _is_scrap(element, caption):
+            element.text, element.kind = written(element), "figure"
+        elif element.kind != "figure":
+            caption = None
+
+
+def _is_scrap(element: Element, caption: Box) -> bool:
+    is_above = element.box is not None and element.box.top < caption.top
+    return is_above and not ends_sentence(element.text) and not _WORDS.search(element.text)
 
 
 def _put_captions_first(elements: list[Element]) -> None:

@@ -23,6 +23,7 @@ _IMPRINT = re.compile(
     r"|\bvol(?:\.|ume) ?\d|\bpage \d+ of\b|^www\.\S+$",
     re.I,
 )
+_OUTER_NUMBER = re.compile(r"^\d{1,5}(?= )|(?<=.{12} )\d{1,5}$")  # Not that of "Chapter 2".
 _KINDS = ("paragraph", "item", "heading", "caption", "code")
 
 
@@ -136,6 +137,8 @@ def _is_running(candidate: _Candidate, twins: list[_Candidate], page_count: int,
     element = candidate.element
     is_same = any(twin.element.text == element.text for twin in twins)
     if element.kind == "heading" or element.font_size > 1.15 * body_size:
+        if element.font_size < 1.45 * body_size and all(_counts_pages(candidate, twin) for twin in twins):
+            return candidate.depth < 0.1
         return is_same and candidate.depth < 0.09 and len(twins) >= 2
     if _PAGE_NUMBER.fullmatch(element.text):
         return True
@@ -149,6 +152,12 @@ def _is_running(candidate: _Candidate, twins: list[_Candidate], page_count: int,
         and len(twins) >= min(2, page_count - 1)
         and element.kind != "item"
     )
+
+
+def _counts_pages(one: _Candidate, other: _Candidate) -> bool:
+    """Whether each begins or ends with a number, and the numbers differ as their pages do."""
+    first, second = (_OUTER_NUMBER.search(candidate.element.text) for candidate in (one, other))
+    return bool(first and second and int(first[0]) - int(second[0]) == one.page.number - other.page.number)
 
 
 def _looks_the_part(candidate: _Candidate, body_size: float, is_alone: bool) -> bool:
