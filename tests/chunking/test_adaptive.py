@@ -103,7 +103,7 @@ def rows_in(text, **options):
 
 def test_the_row_cap_divides_a_table_of_tiny_rows_and_leaves_no_row_alone():
     assert rows_in(table(200, ["A"]), max_tokens=4000) == [200]
-    assert rows_in(table(201, ["A"]), max_tokens=4000) == [199, 2]
+    assert rows_in(table(201, ["A"]), max_tokens=4000, min_chars=0) == [199, 2]
 
 
 def test_the_least_rows_beat_the_soft_size_but_not_the_ceiling():

@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 import pytest
 
+from chunkmill import chunk_text
 from chunkmill.chunking.strategies import STRATEGIES
 from chunkmill_worker.cli.options import settings_options
-from tests.support.chunks import paged, texts
 
 MANUAL = (Path(__file__).parents[2] / "docs/strategies.md").read_text(encoding="utf-8")
 EXAMPLE = re.compile(r"```markdown\n(.*?)\n```\n\nWith `(.*?)`:\n\n```text\n(.*?)\n```", re.DOTALL)
@@ -24,4 +24,6 @@ def parsed(options):
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_each_strategy_has_a_true_example(strategy):
     text, options, shown = EXAMPLE.search(MANUAL, MANUAL.index(f"\n## {strategy}\n")).groups()
-    assert "\n──\n".join(texts(paged(*text.split("\\f")), overlap=0, **parsed(options))) == shown
+    name = "a.txt" if "\\f" in text else "a.md"
+    chunks = chunk_text(text.replace("\\f", "\f"), name=name, overlap=0, **parsed(options))
+    assert "\n──\n".join(chunk.text for chunk in chunks).replace("\f", "\\f") == shown

@@ -59,7 +59,21 @@ leaves = st.one_of(
     st.builds(html_table, grids, st.booleans()),
     lines.map("Q: {}?".format),
     lines.map("[FIGURE:1:START]\n{}\n[FIGURE:1:END]".format),
-    st.sampled_from(["---", "---\ntitle: x\n---", "![](a.png)", "= Wiki =", "-", ">"]),
+    st.sampled_from(
+        [
+            "---",
+            "---\ntitle: x\n---",
+            "![](a.png)",
+            "= Wiki =",
+            "$$",
+            "<Tab>",
+            "Figure 1: a",
+            "!!! note",
+            "<td rowspan=2>",
+            "-",
+            ">",
+        ]
+    ),
 )
 blocks = st.recursive(
     leaves,

@@ -1,11 +1,13 @@
 """Where running text is cut."""
 
+import textwrap
 from itertools import pairwise
 
 import pytest
 
 from chunkmill.chunking.structure.sentences import sentence_starts
-from tests.support.chunks import sentences, texts
+from chunkmill.document import Document
+from tests.support.chunks import chunked, sentences, texts
 
 
 @pytest.mark.parametrize(
@@ -15,6 +17,7 @@ from tests.support.chunks import sentences, texts
         ["It rose 3.5 m, e.g. in Fig. 2 and No. 4. ", "Then it fell."],
         ["Bring rope, tar, etc. and food. ", "No. ", "Bring oars, etc. ", "Then go."],
         ['She said "Stop!" ', "(He did.) ", "Why? ", "Nobody knows."],
+        ['"Is it far?" she asked. ', "No."],
         ["See www.example.com/a.html today. ", "Go."],
         ["水车转了。", "磨盘动了！", "为什么？"],
         ["「止めて。」", "彼は止めた。"],
@@ -57,3 +60,37 @@ def test_graphemes_stay_whole(grapheme):
     chunks = texts(grapheme * 150, max_tokens=32)
     assert len(chunks) > 3
     assert {chunk.replace(grapheme, "") for chunk in chunks} == {""}
+
+
+@pytest.mark.parametrize(
+    ("line", "syntax"),
+    [
+        ("10:0{} ERROR db: connection refused; retry. Waiting", "plain"),
+        ("Mate {}: all is well. What about you", "plain"),
+        ("[^{}]: Holt, J. Mills, vol. 1, p. 4", "markdown"),
+    ],
+)
+def test_lines_that_stand_alone_are_not_cut(line, syntax):
+    text = "\n".join(map(line.format, range(9)))
+    assert "\n".join(texts(Document(text, syntax=syntax), max_tokens=48, min_tokens=0)) == text
+
+
+def test_wrapped_prose_is_cut_between_sentences_not_lines():
+    chunks = texts(Document(textwrap.fill(sentences(30), 50), syntax="plain"), max_tokens=48)
+    assert all(text.endswith("dawn.") for text in chunks)
+
+
+@pytest.mark.parametrize("form", ["<p>{}</p>", "!!! note\n\n    {}"])
+def test_prose_in_html_or_an_admonition_is_cut_between_sentences(form):
+    chunks = chunked(form.format(sentences(12)), max_tokens=48)
+    assert len(chunks) > 2
+    assert all(chunk.text.endswith("dawn.") and chunk.kind == "text" for chunk in chunks[:-1])
+
+
+def test_a_citation_does_not_hide_a_stop():
+    assert all(text.endswith(".[4]") for text in texts(sentences(12).replace(".", ".[4]"), max_tokens=32))
+
+
+def test_wrapped_lines_that_open_with_markup_are_still_prose():
+    text = "Use\n" + "".join(f"`gate_{number}` at dawn. Then shut\n" for number in range(12)) + "`all`."
+    assert all(chunk.endswith(".") for chunk in texts(text, max_tokens=32))

@@ -190,6 +190,15 @@ class TestQuestions:
         assert texts(f"| Q | A |\n|-|-|\n{''.join(rows)}", strategy="qa")[0] == "Q: Is it open? | A: Daily."
         assert texts("|-|-|\n".join(rows), strategy="qa") == ["Is it open? | Daily.", "Is it free? | No."]
 
+    def test_a_first_row_that_reads_as_an_answer_is_no_header(self):
+        sheet = "| Hours | Ten until three |\n|-|-|\n| Parking | By the barn |"
+        assert texts(sheet, strategy="qa") == ["Hours | Ten until three", "Parking | By the barn"]
+
+    def test_each_piece_of_a_long_row_repeats_the_question(self):
+        chunks = texts(f"| Q | A |\n|-|-|\n| Who passed? | {sentences(20)} |", strategy="qa", max_tokens=64)
+        assert len(chunks) > 2
+        assert all(text.count("Who passed?") == 1 for text in chunks)
+
     def test_each_piece_of_a_long_answer_repeats_the_question(self):
         chunks = texts(f"Q: Who passed?\nA: {sentences(20)}", strategy="qa", max_tokens=64)
         assert len(chunks) > 2
@@ -197,7 +206,8 @@ class TestQuestions:
 
 
 def test_picture_gives_each_figure_its_own_chunk():
-    chunks = chunked(f"Before.\n\n{FIGURE}\n\n![The wheel](wheel.png)\n\nAfter.", strategy="picture")
+    chunks = chunked(f"Before.\n\n{FIGURE}\n\n![](wheel.png)\n\nFigure 2: The wheel\n\nAfter.", strategy="picture")
+    assert chunks[2].text == "![](wheel.png)\n\nFigure 2: The wheel"
     assert [chunk.kind for chunk in chunks] == ["text", "figure", "figure", "text"]
 
 

@@ -186,3 +186,61 @@ def test_a_pattern_that_backtracks_is_refused_with_its_name(monkeypatch):
     monkeypatch.setattr("chunkmill.chunking.strategies.cuts._SECONDS_PER_MATCH", 0.05)
     with pytest.raises(DocumentError, match="delimiter_regex took over"):
         chunked("a" * 60 + "!", strategy="delimiter", delimiter_regex=r"(a|aa)+$")
+
+
+def test_a_short_chunk_that_no_neighbour_has_room_for_borrows_from_one():
+    assert texts(sentences(7), max_tokens=64, min_tokens=24, packing="greedy") == [sentences(4), sentences(3, 5)]
+    sections = f"# A\n\nShort.\n\n# B\n\n{sentences(3)}\n\n{sentences(2, 4)}"
+    assert texts(sections, max_tokens=56, min_tokens=20) == [sections.rpartition("\n\n")[0], f"B\n\n{sentences(2, 4)}"]
+
+
+def test_text_of_exactly_the_ceiling_is_one_chunk():
+    [chunk] = chunked(f"# Locks\n\n{sentences(3)}\n\n{sentences(3, 4)}")
+    assert texts(chunk.text, max_tokens=chunk.tokens, overlap=10) == [chunk.text]
+
+
+def test_code_is_cut_between_functions_before_it_is_cut_inside_one():
+    functions = [
+        f"def grind_{n}(sack):\n    meal = sack.open()\n\n    meal.sift()\n\n    return meal" for n in range(8)
+    ]
+    chunks = texts("```\n" + "\n\n".join(functions) + "\n```", max_tokens=40)
+    assert chunks == [f"```\n{function}\n```" for function in functions]
+
+
+def test_a_formula_is_whole_and_holds_no_list_or_heading():
+    formula = "$$\nA x\n=\nb\n+ c\n\n- d\n$$"
+    chunks = chunked(f"{sentences(3)}\n\n{formula}\n\n{sentences(3, 4)}", max_tokens=32)
+    assert [(chunk.kind, chunk.headings) for chunk in chunks] == [("text", [])] * 3
+    assert chunks[1].text == formula
+
+
+def test_a_fence_under_a_component_tag_is_a_fence():
+    text = f"# Setup\n\n<Tabs>\n```sh\nmake\n\n# then run it\nmill\n```\n</Tabs>\n\n{sentences(4)}"
+    assert [(chunk.kind, chunk.headings) for chunk in chunked(text, max_tokens=48)][-1] == ("text", ["Setup"])
+
+
+def test_a_rule_on_the_first_line_is_no_front_matter():
+    text = f"---\nWelcome.\n\n# Locks\n\n{sentences(8)}\n\n---\n"
+    assert chunked(text, max_tokens=48)[-1].headings == ["Locks"]
+
+
+def test_a_title_loses_its_markup():
+    [chunk] = chunked("# **Oats** &amp; [rye](r.md) in `a\\_b` \\_ C# {#grain}\n\nText.")
+    assert chunk.headings == ["Oats & rye in `a\\_b` _ C#"]
+
+
+@pytest.mark.parametrize(
+    "tied", [f"Table 1: Stock in May\n\n{table(1)}", f"**Locks**\n\n{sentences(2)}", f"<details>\n\n{sentences(2)}"]
+)
+def test_a_caption_a_bold_title_or_an_opening_tag_stays_with_what_follows(tied):
+    assert texts(f"{sentences(3, 7)}\n\n{tied}", max_tokens=44, packing="greedy")[-1] == tied
+
+
+def test_a_cell_that_spans_rows_does_not_shift_the_columns_below():
+    rows = "<tr><th>Farm</th><th>Crop</th></tr><tr><td rowspan=2>Hill</td><td>rye</td></tr><tr><td>oats</td></tr>"
+    assert texts(f"<table>{rows}</table>", strategy="row") == ["Farm: Hill | Crop: rye", "Crop: oats"]
+
+
+def test_form_feeds_give_plain_text_its_pages():
+    chunks = chunk_text("One.\n\f\fThree.\n\f", name="a.txt", strategy="page")
+    assert [(chunk.text, chunk.pages) for chunk in chunks] == [("One.", [1]), ("Three.", [3])]

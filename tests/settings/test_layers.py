@@ -61,6 +61,7 @@ def test_rules_apply_by_path_and_later_ones_win(config):
             {"strategy": "delimiter", "max_tokens": 128},
         ),
         ({"parser_id": "naive", "parser_config": {"split_pages": True, "heading_split": False}}, {"strategy": "page"}),
+        ({"chunk_size": 1000, "chunk_overlap": 50}, {"max_chars": 1000, "overlap": 5}),
         ({"parser_id": "table"}, {"strategy": "row"}),
         ({"strategy": "MonkeyOCR_table"}, {"strategy": "table"}),
         ({"strategy": "one"}, {"strategy": "whole"}),
@@ -80,6 +81,7 @@ def test_other_tools_names_are_accepted(given, expected):
         ({"max_tokens": 15}, "max_tokens=15: input should be greater than or equal to 16"),
         ({"max_tokens": 50, "min_tokens": 60}, "must not be above max_tokens"),
         ({"metadata": {"lines": 2}}, "give your field another name"),
+        ({"overlap": float("nan")}, "overlap=nan"),
         ({"packing": "tight"}, "'content' or 'greedy'"),
         ({"preset": "legal"}, "choose one of: adaptive"),
         ({"engine": "magic"}, "deepdoc"),
@@ -97,7 +99,12 @@ def test_a_wrong_setting_is_refused_with_the_cure(given, message):
 
 @pytest.mark.parametrize(
     ("key", "text", "value"),
-    [("max_chars", "none", None), ("heading_levels", "1,2", ["1", "2"]), ("delimiters", '[",", "."]', [",", "."])],
+    [
+        ("max_chars", "none", None),
+        ("delimiters", ",", [","]),
+        ("heading_levels", "1,2", ["1", "2"]),
+        ("delimiters", '[",", "."]', [",", "."]),
+    ],
 )
 def test_values_as_typed_in_a_shell(key, text, value):
     assert parse_value(key, text) == value

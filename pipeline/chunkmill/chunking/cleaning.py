@@ -129,7 +129,8 @@ def _pipe_tables(outline: Outline) -> Iterator[PipeTable]:
 
 def _cells(table: PipeTable, start: int, end: int) -> list[str]:
     end = start + len(table.text[start:end].rstrip())
-    return [" ".join(table.value(cell.start, cell.end).split()) for cell in table.cells(start, end)]
+    values = (table.value(cell.start, cell.end) for cell in table.cells(start, end))
+    return [value if "`" in value else " ".join(value.split()) for value in values]
 
 
 def _edited(document: Document, edits: list[Edit]) -> Document:

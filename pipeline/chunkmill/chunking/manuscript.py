@@ -1,11 +1,13 @@
 """A document under its settings: what every stage works on."""
 
+from bisect import bisect_right
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from chunkmill.chunking.rendering import Renderer
 from chunkmill.chunking.strategies import Cut, Strategy, Strength, find_strategy
-from chunkmill.chunking.strategies.cuts import QUESTION_MARKS
+from chunkmill.chunking.strategies.cuts import starts_with_pair
 from chunkmill.chunking.strategies.selector import Analysis, Candidate, select
 from chunkmill.chunking.structure.blocks import Block, visible_end, visible_start
 from chunkmill.chunking.structure.outline import Outline
@@ -15,6 +17,8 @@ from chunkmill.chunking.structure.tables import Table
 from chunkmill.chunking.tokens import Meter, Tokenizer, load_tokenizer
 from chunkmill.document import Document
 from chunkmill.settings import Settings
+
+_POSITION = attrgetter("position")
 
 
 class Manuscript:
@@ -92,6 +96,18 @@ class Manuscript:
                 strongest[position] = cut if cut.position == position else cut._replace(position=position)
         return list(strongest.values())
 
+    def cuts_within(self, start: int, end: int, weakest: Strength = Strength.PREFERRED) -> list[int]:
+        """The positions of the cuts strictly inside a span."""
+        if not (cuts := self.cuts):
+            return []
+        inside = cuts[bisect_right(cuts, start, key=_POSITION) : bisect_right(cuts, end - 1, key=_POSITION)]
+        return [cut.position for cut in inside if cut.strength <= weakest]
+
+    def cut_before(self, position: int) -> Cut | None:
+        """The last cut at or before the position."""
+        index = bisect_right(self.cuts, position, key=_POSITION)
+        return self.cuts[index - 1] if index else None
+
     @cached_property
     def provenance(self) -> dict[str, Any]:
         """What each chunk's metadata says about how it was made."""
@@ -124,7 +140,7 @@ class Manuscript:
         return cleaned(self._extracted, tidy, settings.remove_image_references, settings.remove_duplicate_rows)
 
     def _is_unusable_header(self, table: Table) -> bool:
-        if self.strategy.question_rows and table.name(0).endswith(QUESTION_MARKS):
+        if self.strategy.question_rows and starts_with_pair(table):
             return True
         room = self.settings.max_tokens // 2  # A longer name leaves no room for its value.
         return any(4 * len(name) > room and self.tokenizer.count(name) > room for name in table.names)

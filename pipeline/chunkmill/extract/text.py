@@ -1,8 +1,9 @@
 """Markdown, plain text and source code: the file's own text, with as little work as can be."""
 
 import re
+from itertools import pairwise
 
-from chunkmill.document import Document
+from chunkmill.document import Document, Page
 from chunkmill.extract.decoding import declared_encoding, decode
 from chunkmill.extract.writer import Writer
 from chunkmill.settings import Settings
@@ -19,7 +20,15 @@ def read(data: bytes, format: str, settings: Settings) -> Document:
         writer = Writer(format, settings)
         writer.code(text, language=format.removeprefix("code:"))
         return writer.finish()
-    return Document("" if text.isspace() else text, format, "markdown" if format == "markdown" else "plain")
+    text = "" if text.isspace() else text
+    return Document(text, format) if format == "markdown" else Document(text, format, "plain", _pages(text))
+
+
+def _pages(text: str) -> list[Page]:
+    """Plain text has pages if form feeds divide it, as in printed reports and the output of pdftotext."""
+    feeds = [feed.start() for feed in re.finditer("\f", text.rstrip())] if "\f" in text else []
+    edges = pairwise([-1, *feeds, len(text)]) if feeds else ()
+    return [Page(number, start + 1, end) for number, (start, end) in enumerate(edges, 1)]
 
 
 def unfenced(text: str) -> str:

@@ -27,6 +27,7 @@ KEYS = {
     "table_min_rows_per_chunk": "table_min_rows",
     "table_max_rows_threshold": "table_max_rows",
 }
+_CHUNK_SIZE = 2048  # What `chunk_overlap` is a share of, unless `chunk_size` is given with it.
 
 
 def canonical(layer: Mapping[str, Any]) -> dict[str, Any]:
@@ -43,10 +44,19 @@ def canonical(layer: Mapping[str, Any]) -> dict[str, Any]:
         key, value = _translated(alias, written)
         if has_flag and (alias, value) == ("parser_id", "delimiter"):
             continue  # RAGFlow's flags refine its default chunker, so they do not clash with it.
-        if values.get(key, value) != value:
+        if key in values and values[key] != value:
             raise SettingsError(f"{spelled[key]} and {alias} disagree about {key}; keep one of them")
         values[key], spelled[key] = value, alias
+    if "chunk_overlap" in values:
+        values.setdefault("overlap", _percent(values.pop("chunk_overlap"), values.get("max_chars") or _CHUNK_SIZE))
     return values
+
+
+def _percent(characters: Any, size: Any) -> float:
+    try:
+        return 100 * float(characters) / float(size)
+    except (TypeError, ValueError, ZeroDivisionError):
+        raise SettingsError("chunk_overlap and chunk_size must be numbers of characters") from None
 
 
 def _translated(key: str, value: Any) -> tuple[str, Any]:

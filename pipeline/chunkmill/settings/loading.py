@@ -56,7 +56,9 @@ def parse_value(key: str, text: str) -> Any:
         value = json.loads(text)
     except ValueError:
         value = None
-    return value if isinstance(value, list | dict) else text.replace("\\n", "\n").split(",")
+    if isinstance(value, list | dict):
+        return value
+    return [part for part in text.replace("\\n", "\n").split(",") if part] or list(text)
 
 
 def read_config(location: str | os.PathLike[str]) -> dict[str, Any]:

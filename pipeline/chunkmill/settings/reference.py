@@ -16,6 +16,7 @@ _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤"}
 _TYPE_NAMES = {"array": "list", "object": "table"}
 _SWITCH = {"type": ["boolean", "integer", "string"]}
 _TRANSLATED_ALIASES: dict[str, dict[str, Any]] = {
+    "chunk_overlap": {"type": "number", "description": "`overlap`, in characters of `chunk_size` (or of 2,048)"},
     "parser_id": {"type": "string", "description": "`strategy`, but `table` means `row`."},
     "delimiter": {"type": "string", "description": "`delimiters`: each character, and each string between backticks."},
     "enable_overlap": _SWITCH | {"description": "`overlap = 10` when true, and `overlap = 0` when false."},

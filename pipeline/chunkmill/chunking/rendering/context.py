@@ -72,21 +72,22 @@ class Context:
 
     def _lines(self, view: View) -> list[str]:
         """What the last cut asked to have repeated, and the first line of each parent item."""
-        lines = []
+        asked: list[str] = []
+        lines: list[str] = []
         if self._cuts and (index := bisect_right(self._cuts, view.start, key=attrgetter("position"))):
             cut = self._cuts[index - 1]
-            if cut.context and cut.position + len(cut.context) <= view.start:
-                lines.append(cut.context[:_LONGEST_LINE])
+            if cut.position < view.start and 0 < self.cost(cut.context[:_LONGEST_LINE]) <= 2 * self._share:
+                asked.append(cut.context[:_LONGEST_LINE])
         if view.inside_start and self._settings.preserve_list_hierarchy:
             text = self._manuscript.text
             for block in view.inside_start:
                 if block.kind == "item" and block.children and block.children[0].kind == "paragraph":
                     end = text.find("\n", block.start, min(view.start, block.start + _LONGEST_LINE))
-                    if end > 0 and (line := text[block.start : end].rstrip()) not in lines:
+                    if end > 0 and (line := text[block.start : end].rstrip()) not in asked + lines:
                         lines.append(line)
-        while lines and sum(map(self.cost, lines)) > self._share:
+        while lines and sum(map(self.cost, asked + lines)) > self._share:
             del lines[0]
-        return lines
+        return asked + lines
 
     @cached_property
     def _cuts(self) -> list[Cut]:

@@ -1,10 +1,20 @@
 """Keeps a block whole if it fits, and otherwise goes down to its children, its rows or its running text."""
 
+from collections.abc import Sequence
+
 from chunkmill.chunking.manuscript import Manuscript
 from chunkmill.chunking.rendering.facts import PROSE
 from chunkmill.chunking.splitting.budget import overlap_tokens
 from chunkmill.chunking.splitting.room import Room
-from chunkmill.chunking.splitting.running_text import CODE_LEVELS, PROSE_LEVELS, WORD_LEVELS, Level, RunningText
+from chunkmill.chunking.splitting.running_text import (
+    CODE_LEVELS,
+    MARKUP_LEVELS,
+    PROSE_LEVELS,
+    RECORD_LEVELS,
+    WORD_LEVELS,
+    Level,
+    RunningText,
+)
 from chunkmill.chunking.splitting.table_rows import TableRows
 from chunkmill.chunking.splitting.units import (
     BLOCK_RANK,
@@ -17,11 +27,10 @@ from chunkmill.chunking.splitting.units import (
 )
 from chunkmill.chunking.strategies import Strength
 from chunkmill.chunking.structure.blocks import Block, overlapping, visible_end, visible_start
-from chunkmill.chunking.structure.sentences import ends_sentence
+from chunkmill.chunking.structure.sentences import is_line_by_line
+from chunkmill.chunking.structure.ties import are_tied
 
-_ATOMIC_KINDS = frozenset(("code", "item", "figure", "group", "front_matter"))
-_INTRODUCED_KINDS = frozenset(("list", "code", "table", "quote"))
-_LONGEST_TITLE = 100
+_ATOMIC_KINDS = frozenset(("code", "math", "aside", "item", "figure", "group", "front_matter"))
 
 
 class Descent:
@@ -55,9 +64,8 @@ class Descent:
             return
         growth = self._renderer.growth(start, end) if self._rewrites and size <= 2 * self._room.ceiling else 0
         if kind in _ATOMIC_KINDS:
-            is_whole = self._line.is_uncut(start, end, Strength.HARD) and self._room.fits(
-                start, end, size + growth, boundary
-            )
+            is_uncut = self._line.is_uncut(start, end, Strength.HARD)
+            is_whole = is_uncut and self._room.fits(start, end, size + growth, boundary)
         else:
             is_whole = (
                 self._room.has_room(start, end, size + growth, boundary, 0 if kind == "section" else self._overlap)
@@ -68,11 +76,17 @@ class Descent:
             self._line.add(start, end, boundary, growth)
         elif block.children:
             self._children(block, start, end, boundary, depth + (kind != "section"))
-        elif kind in ("code", "html", "front_matter"):
+        elif kind in ("code", "math", "front_matter"):
             self._code(block, start, end, boundary)
         else:
             inner = Boundary(TEXT_RANK, "", self._renderer.context.cost_at(end - 1), self._overlap * (kind in PROSE))
-            self._divide(start, end, boundary, inner, PROSE_LEVELS)
+            self._divide(start, end, boundary, inner, self._levels(block))
+
+    def _levels(self, block: Block) -> Sequence[Level]:
+        if block.kind == "html":
+            return MARKUP_LEVELS
+        is_plain = self._manuscript.document.syntax == "plain"
+        return RECORD_LEVELS if is_line_by_line(self._text, block.start, block.end, is_plain) else PROSE_LEVELS
 
     def _children(self, block: Block, start: int, end: int, boundary: Boundary, depth: int) -> None:
         text, children = self._text, block.children
@@ -86,7 +100,7 @@ class Descent:
             boundary = before_prose if child.kind in PROSE else before_other
             if child.kind == "section":
                 boundary = Boundary(HEADING_RANK + child.level, "heading", head)
-            elif child.kind == "rule" or _introduces(text, previous, child):
+            elif are_tied(text, previous, child):
                 boundary = boundary._replace(rank=LEAD_IN_RANK)
             elif previous.kind == "rule" and not depth:
                 boundary = boundary._replace(rank=RULE_RANK, reason="rule")
@@ -107,7 +121,7 @@ class Descent:
         def within_fences(level: Level) -> Level:
             return level._replace(starts=lambda *span: (at for at in level.starts(*span) if first < at <= last))
 
-        self._divide(start, end, boundary, inner, (*map(within_fences, CODE_LEVELS[:2]), *WORD_LEVELS))
+        self._divide(start, end, boundary, inner, (*map(within_fences, CODE_LEVELS[: -len(WORD_LEVELS)]), *WORD_LEVELS))
 
     def _can_stay_whole(self, section: Block) -> bool:
         """A last heading with nothing under it must go with the next section."""
@@ -115,12 +129,3 @@ class Descent:
             return False
         tables = overlapping(self._manuscript.outline.tables, section.start, section.end) if self._rewrites else ()
         return all(map(self._tables.is_within_targets, tables))
-
-
-def _introduces(text: str, block: Block, following: Block) -> bool:
-    """A colon before a list, code, a table or a quote; or a title that is not marked as one, before prose."""
-    last = text[block.end - 1]
-    if following.kind in _INTRODUCED_KINDS:
-        return last in ":："
-    is_title = block.kind == "paragraph" and block.end - block.start < _LONGEST_TITLE and last.isalnum()
-    return is_title and following.kind == "paragraph" and ends_sentence(text, following.start, following.end)

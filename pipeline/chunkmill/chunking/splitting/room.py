@@ -5,6 +5,7 @@ from chunkmill.chunking.splitting.units import Boundary, Line
 from chunkmill.chunking.structure.blocks import overlapping
 
 _MARGIN = 6  # How far an estimate may be out.
+_EDGES = 3  # How far its edges alone may put it out.
 
 
 class Room:
@@ -15,10 +16,11 @@ class Room:
 
     def has_room(self, start: int, end: int, size: int, boundary: Boundary, tail: int) -> bool:
         """Whether a piece fits with its heading, all its context and its overlap, and nothing asks to cut it."""
-        if self._line.headings and (lead := self._line.lead_start(start)) < start:
-            size += self._meter.estimate(lead, start)
-        is_small = size + boundary.head + tail + 3 <= self.ceiling and end - start <= self._max_chars
-        return is_small and self._line.is_uncut(start, end)
+        lead = self._line.lead_start(start)
+        spare = self.ceiling - size - boundary.head - tail - (self._meter.estimate(lead, start) if lead < start else 0)
+        if spare < -_EDGES or end - start > self._max_chars or not self._line.is_uncut(start, end):
+            return False
+        return spare >= _EDGES or (not tail and self._manuscript.renderer.draft(lead, end) is not None)
 
     def fits(self, start: int, end: int, size: int, boundary: Boundary) -> bool:
         """Whether a piece can be a chunk at all."""

@@ -27,12 +27,16 @@ PROSE_LEVELS = (
     Level("line", sentences.line_starts),
     *WORD_LEVELS,
 )
-CODE_LEVELS = (Level("line", sentences.stanza_starts, atomic=False), Level("line", sentences.line_starts), *WORD_LEVELS)
+RECORD_LEVELS = (Level("line", sentences.line_starts), *PROSE_LEVELS[1:3], *WORD_LEVELS)
+MARKUP_LEVELS = (Level("line", sentences.tag_line_starts, atomic=False), *PROSE_LEVELS)
+STANZA_LEVELS = 3 * (Level("line", sentences.stanza_starts, atomic=False),)  # Such as classes, methods, statements.
+CODE_LEVELS = (*STANZA_LEVELS, *RECORD_LEVELS)
 
 
 class RunningText:
     def __init__(self, manuscript: Manuscript, line: Line, room: Room) -> None:
         self._text, self._meter, self._line, self._room = manuscript.text, manuscript.meter, line, room
+        self._cuts_within = manuscript.cuts_within
         self._by_sentence = manuscript.strategy.by_sentence
 
     def divide(self, start: int, end: int, boundary: Boundary, inner: Boundary, levels: Sequence[Level]) -> None:
@@ -41,7 +45,7 @@ class RunningText:
             self._graphemes(start, end, boundary, inner)
             return
         text, level = self._text, levels[0]
-        if asked := self._line.cuts_within(start, end):
+        if asked := self._cuts_within(start, end):
             level, levels = Level(level.name, lambda *_: asked, atomic=False), (level, *levels)
         inner = Boundary(inner.rank + 1, level.name, inner.head, inner.tail)
         for position in chain(level.starts(text, start, end), (end,)):

@@ -1,6 +1,5 @@
 """The line of pieces that chunks are made of, each with the quality of the cut before it."""
 
-from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -44,11 +43,11 @@ class Line:
     """Takes pieces in order, applies the strategy's cuts, and fastens headings to what follows them."""
 
     def __init__(self, manuscript: Manuscript, pack: Callable[[list[Unit], Boundary], None]) -> None:
+        self._manuscript = manuscript
         self._meter = manuscript.meter
         self._renderer = manuscript.renderer
         self._ceiling = manuscript.settings.max_tokens
         self._cuts = manuscript.cuts
-        self._positions = [cut.position for cut in self._cuts]
         self._pack = pack
         self._units: list[Unit] = []
         self._end = 0
@@ -56,14 +55,8 @@ class Line:
         self.headings: list[Unit] = []
         """Those that wait for something to follow them."""
 
-    def cuts_within(self, start: int, end: int, weakest: Strength = Strength.PREFERRED) -> list[int]:
-        if not self._cuts:
-            return []
-        inside = self._cuts[bisect_right(self._positions, start) : bisect_right(self._positions, end - 1)]
-        return [cut.position for cut in inside if cut.strength <= weakest]
-
     def is_uncut(self, start: int, end: int, weakest: Strength = Strength.PREFERRED) -> bool:
-        return not (self._cuts and self.cuts_within(start, end, weakest))
+        return not (self._cuts and self._manuscript.cuts_within(start, end, weakest))
 
     def lead_start(self, start: int) -> int:
         """Where the chunk must start that takes a piece starting here."""
@@ -101,11 +94,12 @@ class Line:
             self._pack(self._units, Boundary(Strength.HARD, "end"))
 
     def _unit(self, start: int, end: int, boundary: Boundary, growth: int, table: Table | None) -> Unit:
-        if self._cuts:
-            index = bisect_right(self._positions, start)
-            if index and (cut := self._cuts[index - 1]).position >= self._end:
+        if self._cuts and (cut := self._manuscript.cut_before(start)):
+            if cut.position >= self._end:
                 tail = boundary.tail if cut.strength > Strength.HARD or table else 0
                 boundary = Boundary(cut.strength, cut.reason, boundary.head, tail)
+            elif self._end <= cut.position + len(cut.context):  # Such as a question, before its answer.
+                boundary = boundary._replace(rank=LEAD_IN_RANK)
         self._end = end
         first = self._meter.before(start) + self._growth
         self._growth += growth

@@ -1,9 +1,10 @@
-"""Joins short drafts to a neighbour, as far as the ceiling allows."""
+"""Joins a short draft to a neighbour or, if neither has room, borrows from one."""
 
 from chunkmill.chunking.draft import Draft
 from chunkmill.chunking.manuscript import Manuscript
+from chunkmill.chunking.splitting.budget import overlap_tokens
 from chunkmill.chunking.stages.joining import joined, recut
-from chunkmill.chunking.structure.blocks import overlapping
+from chunkmill.chunking.stages.places import places_to_cut
 
 
 def raise_to_floor(manuscript: Manuscript, drafts: list[Draft], across_pages: bool) -> list[Draft]:
@@ -27,8 +28,10 @@ def raise_to_floor(manuscript: Manuscript, drafts: list[Draft], across_pages: bo
         elif backward:
             done.pop()
             waiting.append(backward)
-        elif done and (position := _spare_sibling(manuscript, done[-1], draft)) is not None:
-            done[-1:] = recut(manuscript, done[-1], draft, position, done[-1].cut) or [done[-1], draft]
+        elif done and (pair := _evened(manuscript, done[-1], draft, lender=done[-1])):
+            done[-1:] = pair
+        elif waiting and (pair := _evened(manuscript, draft, waiting[-1], lender=waiting[-1])):
+            waiting[-1:] = reversed(pair)
         else:
             done.append(draft)
     return done
@@ -53,15 +56,14 @@ def _is_lonely(manuscript: Manuscript, draft: Draft) -> bool:
     return False
 
 
-def _spare_sibling(manuscript: Manuscript, earlier: Draft, lonely: Draft) -> int | None:
-    """The start of the earlier draft's last item or row, if it can give that up and still have two."""
-    if not _is_lonely(manuscript, lonely):
+def _evened(manuscript: Manuscript, earlier: Draft, later: Draft, lender: Draft) -> list[Draft] | None:
+    """The two with their cut moved into the lender, so that neither is short. A cut that was asked for stays."""
+    if manuscript.cuts_within(earlier.end - 1, later.start + 1):
         return None
-    tables = overlapping(manuscript.outline.tables, lonely.start, lonely.end) if lonely.kind == "table" else ()
-    if tables:
-        starts = tables[0].rows[tables[0].row_at(earlier.start) : tables[0].row_at(lonely.start)]
-    else:
-        around = manuscript.outline.root.trail(lonely.start)
-        lists = [block for block in around if block.kind == "list" and block.start < lonely.start]
-        starts = [item.start for item in overlapping(lists[-1].children, earlier.start, earlier.end)] if lists else []
-    return starts[-1] if len(starts) > 2 else None
+    room = manuscript.settings.max_tokens - overlap_tokens(manuscript.settings)
+    places = places_to_cut(manuscript, lender, later.start)
+    for place in sorted(places, key=lambda place: (place.rank, abs(place.position - later.start))):
+        pair = recut(manuscript, earlier, later, *place)
+        if pair and pair[lender is earlier].tokens <= room and not any(_is_short(manuscript, one) for one in pair):
+            return pair
+    return None

@@ -32,5 +32,5 @@ def _redrawn(manuscript: Manuscript, start: int, end: int, cut: str, sealed: boo
 
 
 def _has_too_many_rows(manuscript: Manuscript, draft: Draft) -> bool:
-    rows = manuscript.strategy.shapes_tables and draft.metadata.get("table", {}).get("rows")
-    return bool(rows) and rows[1] - rows[0] >= manuscript.settings.table_max_rows
+    first, last = draft.metadata.get("table", {}).get("rows") or (0, 0)
+    return manuscript.strategy.shapes_tables and bool(last - first >= manuscript.settings.table_max_rows)

@@ -1,12 +1,11 @@
 """Moves the start of a sentence that runs over a page edge into the chunk that holds its end."""
 
-from itertools import chain
-
 from chunkmill.chunking.draft import Draft
 from chunkmill.chunking.manuscript import Manuscript
 from chunkmill.chunking.stages.floor import raise_to_floor
 from chunkmill.chunking.stages.joining import joined, recut
-from chunkmill.chunking.structure.blocks import overlapping, visible_end, visible_start
+from chunkmill.chunking.stages.places import places_to_cut
+from chunkmill.chunking.structure.blocks import overlapping, visible_end
 from chunkmill.chunking.structure.sentences import sentence_starts
 
 
@@ -36,8 +35,8 @@ def _shifted(manuscript: Manuscript, earlier: Draft, later: Draft) -> list[Draft
     if both := joined(manuscript, fragment, later):
         return [*rest, both]
     middle = (fragment.start + later.end) // 2
-    for position in sorted(_places_to_cut(manuscript, later), key=lambda position: abs(position - middle)):
-        if halves := recut(manuscript, fragment, later, position, "sentence"):
+    for place in sorted(places_to_cut(manuscript, later, later.start), key=lambda place: abs(place.position - middle)):
+        if halves := recut(manuscript, fragment, later, *place):
             return rest + halves
     return None
 
@@ -56,13 +55,3 @@ def _fragment_start(manuscript: Manuscript, draft: Draft) -> int:
             break
         start = max(draft.start, block.start)
     return start
-
-
-def _places_to_cut(manuscript: Manuscript, draft: Draft) -> list[int]:
-    """After each sentence of the draft's first paragraph, and before each block that does not follow a heading."""
-    blocks = overlapping(manuscript.blocks, draft.start, draft.end)
-    ends = chain(
-        sentence_starts(manuscript.text, draft.start, min(draft.end, blocks[0].end)),
-        (block.end for block in blocks[:-1] if block.kind != "heading"),
-    )
-    return [visible_start(manuscript.text, visible_end(manuscript.text, draft.start, end)) for end in ends]

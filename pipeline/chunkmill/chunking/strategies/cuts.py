@@ -1,7 +1,7 @@
 """Where each strategy asks for cuts."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from chunkmill.chunking.strategies.strategy import Cut, Strength
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from chunkmill.chunking.manuscript import Manuscript
 
-QUESTION_MARKS = ("?", "？", "؟")
+_QUESTION_MARKS = ("?", "？", "؟")
 _QUESTION = re.compile(r"^[ \t*_]*+(?:Q\d*|Question(?: \d+)?|问题?|問)[*_]*+[ \t]?[:：].*", re.MULTILINE | re.I)
 _SECONDS_PER_MATCH = 2
 
@@ -63,25 +63,36 @@ def around_tables(manuscript: "Manuscript") -> Iterator[Cut]:
 
 
 def around_rows(manuscript: "Manuscript") -> Iterator[Cut]:
-    return _around_each_row(manuscript.outline.tables)
+    for table in manuscript.outline.tables:
+        yield from _around_each_row(table)
 
 
 def around_questions(manuscript: "Manuscript") -> Iterator[Cut]:
     """Rows of two-column tables, headings that ask, and lines that open with `Q:`."""
-    yield from _around_each_row(table for table in manuscript.outline.tables if table.width == 2)
+    for table in manuscript.outline.tables:
+        if table.width == 2:
+            for row, cut in enumerate(_around_each_row(table)):
+                yield cut._replace(context=_first_cell(table, row))
     asking_level = 0
     for heading in manuscript.outline.headings:
         if asking_level >= heading.level:
             yield Cut(heading.start, Strength.HARD, "question")
             asking_level = 0
         title = manuscript.outline.title(heading)
-        if title.rstrip("*_").endswith(QUESTION_MARKS) or _QUESTION.match(title):
+        if title.rstrip("*_").endswith(_QUESTION_MARKS) or _QUESTION.match(title):
             yield Cut(heading.start, Strength.HARD, "question")
             asking_level = heading.level
     for question in _QUESTION.finditer(manuscript.text):
         if not any(block.kind == "code" for block in manuscript.outline.root.trail(question.start())):
             yield Cut(question.start(), Strength.HARD, "question", question[0].strip())
             yield from _at_next_heading(manuscript, question.start())
+
+
+def starts_with_pair(table: Table) -> bool:
+    """Whether what stands as a table's header reads as a question and its answer."""
+    question, answer = table.name(0), table.name(1)
+    is_wordy = len(answer.split()) > 2 or answer.endswith((".", "。"))
+    return table.width == 2 and (question.endswith(_QUESTION_MARKS) or is_wordy)
 
 
 def after_delimiters(manuscript: "Manuscript") -> Iterator[Cut]:
@@ -121,7 +132,10 @@ def _around(block: Block | Table, strength: Strength, reason: str) -> tuple[Cut,
     return Cut(block.start, strength, reason), Cut(block.end, strength, reason)
 
 
-def _around_each_row(tables: Iterable[Table]) -> Iterator[Cut]:
-    for table in tables:
-        yield from _around(table, Strength.HARD, "row")
-        yield from (Cut(start, Strength.HARD, "row") for start in table.rows[1:])
+def _around_each_row(table: Table) -> Iterator[Cut]:
+    return (Cut(position, Strength.HARD, "row") for position in (table.start, *table.rows[1:], table.end))
+
+
+def _first_cell(table: Table, row: int) -> str:
+    cells = table.row_cells(row) if row < len(table.rows) else []
+    return table.value(cells[0].start, cells[0].end) if cells else ""

@@ -50,4 +50,4 @@ class Strategy:
     """A list item is not left alone in a chunk."""
     typed_fields: bool = False
     question_rows: bool = False
-    """A table whose first cell is a question has no header."""
+    """A table that starts with a question and its answer has no header."""

@@ -9,11 +9,11 @@ from typing import Literal, Protocol, TypeVar
 
 BlockKind = Literal[
     "section", "heading", "paragraph", "list", "item", "quote", "code", "table", "figure", "group", "html", "rule",
-    "front_matter",
+    "math", "aside", "front_matter",
 ]  # fmt: skip
 
 START = attrgetter("start")
-_LEADING_SPACE = re.compile(r"\s*\n|\s+")
+_LEADING_SPACE = re.compile(r"\s*[\n\f]|\s+")
 
 
 @dataclass(slots=True, eq=False)
@@ -78,8 +78,8 @@ def visible_end(text: str, start: int, end: int) -> int:
 
 def visible_start(text: str, position: int) -> int:
     """The position moved on to the next text. It stops at the start of that text's line, to keep indentation."""
-    if position == 0 or text[position - 1] == "\n":
+    if position == 0 or text[position - 1] in "\n\f":
         space = _LEADING_SPACE.match(text, position)
-        return space.end() if space and space[0].endswith("\n") else position
+        return space.end() if space and space[0][-1] in "\n\f" else position
     space = _LEADING_SPACE.match(text, position)
     return space.end() if space else position

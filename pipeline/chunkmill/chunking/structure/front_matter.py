@@ -6,7 +6,10 @@ from typing import Any
 
 import msgspec
 
-FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=\S)(.{1,16000}?)\n(?:\1|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL)
+_FIRST_KEY = r"(?:#[^\n]*+\n)*+(?:[\w\"'$][^\n:=]{0,40}[:=]|\[)"  # Without one, the dashes are a rule.
+FRONT_MATTER = re.compile(
+    rf"(---|\+\+\+)[ \t]*\n(?={_FIRST_KEY})(.{{1,16000}}?)\n(?:\1|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL
+)
 
 
 def front_matter(text: str) -> dict[str, Any]:

@@ -2,16 +2,23 @@
 
 import re
 from bisect import bisect_right
+from html import unescape
 
 from chunkmill.chunking.structure.blocks import START, Block, overlapping, walk
 from chunkmill.chunking.structure.parser import parse_blocks
 from chunkmill.chunking.structure.tables import Table, read_table
+from chunkmill.chunking.structure.ties import is_caption
 from chunkmill.document import Document
 
 _PIPE_ROWS = re.compile(r"(?: {0,3}\|[^\n]*\|[ \t]*+(?:\n|\Z))++")
-_PICTURE = re.compile(r" {0,3}(?:!\[[^\]]*+\]\([^)\n]*+\)|\[FIGURE:[^\]\n]*+\]|<img\b[^>]*+>|<figure\b.*)", re.S)
+_IMAGE = r"\[?!\[[^\]]*+\]\([^)\n]*+\)(?:\]\([^)\n]*+\))?(?:\n[ *_]*+Fig.{1,300})?"
+_PICTURE = re.compile(rf" {{0,3}}(?:{_IMAGE}|\[FIGURE:[^\]\n]*+\]|<img\b[^>]*+>|<figure\b.*)", re.S)
 _HEADING_MARKS = re.compile(r"^\s*(?:#+|[= ]+= |= )|\s(?:#+|[= ]+)$|\n\s*[=~-]+$")
-_INLINE_MARKUP = re.compile(r"<!--.*?-->|</?(?:a|span|img)\b[^<>]*>|\{#[\w-]+\}|!?\[([^\[\]]*)\]\([^()]*\)")
+_INLINE_MARKUP = re.compile(
+    r"(`[^`]++`)|!?\[([^\[\]]*)\]\([^()]*\)|\*\*(\S.*?)\*\*|\\([^\w\s]|_)"
+    r"|<!--.*?-->|</?(?:a|span|img)\b[^<>]*>|\{#[\w-]+\}"
+)
+_ENTITY = re.compile(r"&#?\w+;")
 _LONGEST_TITLE = 1000
 
 
@@ -22,7 +29,7 @@ class Outline:
         self.text = document.text
         self.blocks = parse_blocks(document.text, document.syntax)
         self._titles: dict[Block, str] = {}
-        self._recognise_rows_and_pictures()
+        self._recognise_by_content()
         for region in document.regions:
             if region.role == "figure":
                 for block in overlapping(self.blocks, region.start, region.end):
@@ -36,7 +43,10 @@ class Outline:
         """A heading's words, without its marks, anchors and link targets."""
         if heading not in self._titles:
             written = self.text[heading.start : min(heading.end, heading.start + _LONGEST_TITLE)]
-            self._titles[heading] = " ".join(_INLINE_MARKUP.sub(r"\1", _HEADING_MARKS.sub("", written)).split())
+            title = _INLINE_MARKUP.sub(
+                lambda match: match[match.lastindex] if match.lastindex else "", _HEADING_MARKS.sub("", written)
+            )
+            self._titles[heading] = " ".join(_ENTITY.sub(lambda match: unescape(match[0]), title).split())
         return self._titles[heading]
 
     def sections_of(self, position: int) -> tuple[Block, ...]:
@@ -48,14 +58,33 @@ class Outline:
         index = bisect_right(self.headings, position, key=START)
         return self.headings[index] if index < len(self.headings) else None
 
-    def _recognise_rows_and_pictures(self) -> None:
+    def _recognise_by_content(self) -> None:
+        """Rows with no header, pictures with their captions, and the indented text of an admonition."""
         text = self.text
+        blocks: list[Block] = []
         for block in self.blocks:
             if text[block.start] in "|![< " and block.kind in ("paragraph", "html"):
                 if _PIPE_ROWS.fullmatch(text, block.start, block.end):
                     block.kind = "table"
                 elif _PICTURE.fullmatch(text, block.start, block.end):
                     block.kind = "figure"
+            elif (
+                block.kind == "code"
+                and not block.fence
+                and blocks
+                and text.startswith(("!!! ", "???"), blocks[-1].start)
+            ):
+                block.kind = "aside"
+            if (
+                blocks
+                and blocks[-1].kind == "figure"
+                and not blocks[-1].children
+                and is_caption(text, block, of="figure")
+            ):
+                blocks[-1].end = block.end
+            else:
+                blocks.append(block)
+        self.blocks = blocks
 
     def _read_tables(self) -> list[Table]:
         tables: list[Table] = []

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt, rules_block
 from markdown_it.ruler import Ruler
 
 from chunkmill.chunking.structure import rules, shortcuts
-from chunkmill.chunking.structure.blocks import Block
+from chunkmill.chunking.structure.blocks import Block, visible_start, walk
 from chunkmill.chunking.structure.front_matter import FRONT_MATTER
 from chunkmill.chunking.structure.state import TreeState
 
@@ -23,6 +23,7 @@ RULES: dict[str, list[tuple[Rule, list[str]]]] = {
         (shortcuts.markdown_blocks, []),
         (rules.too_deep, []),
         (rules.marked_block, ["paragraph"]),
+        (rules.display_math, ["paragraph"]),
         (rules.pipe_table, ["paragraph"]),
         (rules_block.code, []),
         (rules_block.fence, _ANY),
@@ -30,6 +31,7 @@ RULES: dict[str, list[tuple[Rule, list[str]]]] = {
         (rules_block.hr, _ANY),
         (rules_block.list_block, ["paragraph", "blockquote"]),
         (rules.html_table, []),
+        (rules.component_tag, []),
         (rules_block.html_block, ["paragraph", "blockquote"]),
         (rules_block.heading, ["paragraph", "blockquote"]),
         (rules.wiki_heading, ["paragraph"]),
@@ -60,6 +62,8 @@ def parse_blocks(text: str, syntax: str = "markdown") -> list[Block]:
         state.add("front_matter", 0, first_line)
     parser.block.tokenize(state, first_line, state.lineMax)
     state.settle()
+    for block in walk(state.siblings) if "\f" in text else ():
+        block.start = visible_start(text, block.start)
     return state.siblings
 
 

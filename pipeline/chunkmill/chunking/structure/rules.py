@@ -12,6 +12,8 @@ _UNDERLINE = re.compile(r"([=~-])\1{2,}\s*")
 _UNDERLINE_LEVELS = {"=": 1, "-": 2, "~": 3}
 _MARKER = re.compile(r"\[((FIGURE|TABLE):[^\]:\n]{1,80}):START\]")
 _MARKER_REACH = 200_000  # Bounds the search for a closing marker, which may be missing many times over.
+_MATH = re.compile(r"\$\$(?:(?!\$\$|\n#|\n```).){1,5000}+\$\$[ \t]*+(?![^\n])", re.DOTALL)
+_COMPONENT_TAG = re.compile(r"</?[A-Z][a-z][^<>]*+>\s*")
 _TABLE_TAG = re.compile(r"<(/?)table\b", re.IGNORECASE)
 
 
@@ -81,6 +83,27 @@ def html_table(state: TreeState, line: int, end: int, silent: bool) -> bool:
             return True
     state.env["unclosed_until"] = state.eMarks[end - 1]  # Searching again for each later table would be quadratic.
     return False
+
+
+def display_math(state: TreeState, line: int, end: int, silent: bool) -> bool:
+    """A formula between `$$` and `$$`, whose lines may look like list items or underlines."""
+    start = state.bMarks[line] + state.tShift[line]
+    match = not state.level and _MATH.match(state.src, start, state.eMarks[end - 1])
+    if not match or state.is_code_block(line):
+        return False
+    if not silent:
+        state.line = line + match[0].count("\n") + 1
+        state.add("math", line, state.line)
+    return True
+
+
+def component_tag(state: TreeState, line: int, end: int, silent: bool) -> bool:
+    """MDX's `<Tabs>` on a line of its own. As HTML it would swallow a fence on the next line."""
+    if not _COMPONENT_TAG.fullmatch(state.line_text(line)):
+        return False
+    state.line = line + 1
+    state.add("html", line, state.line)
+    return True
 
 
 def marked_block(state: TreeState, line: int, end: int, silent: bool) -> bool:

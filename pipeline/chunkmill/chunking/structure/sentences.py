@@ -19,9 +19,12 @@ _BEFORE_NUMBERS = frozenset(("art", "mar", "no", "nos", "nr", "p"))
 
 _SENTENCE_END = re.compile(rf"[{_SPACED_STOPS}]{_CLOSERS}\s++|[{_WIDE_STOPS}]++{_CLOSERS}\s*+")
 _FINISHED_LINE = re.compile(rf"[{_SPACED_STOPS}{_WIDE_STOPS}]{_CLOSERS}[ \t]*+\n")
-_CLAUSE_END = re.compile(rf"[.:;؛]{_CLOSERS}\s++|[；：]{_CLOSERS}\s*+")
+_CLAUSE_END = re.compile(rf"[.:;؛!?]{_CLOSERS}(?:\[\^?[\w, -]{{1,16}}\])*+\s++|[；：]{_CLOSERS}\s*+")
 _PHRASE_END = re.compile(r"[,،]\s++|[，、]\s*+")
-_BLANK_LINE = re.compile(r"\n[ \t>]*+\n")
+_STANZA = re.compile(r"\n(?:[ \t>]*+\n)++(?=([ \t>]*+)[^)\]}])")
+_TAG_LINE = re.compile(r">[ \t]*+\n(?![ \t]*+</)")
+# The group is unset for what only opens a record: a time or date, a definition or a badge.
+_LINE_OPENING = re.compile(r"\n[ \t>]*+(?:\[?\d+[-:/]\d|\[[^\]\n]{1,80}\]:|\[!\[|(.))")
 _LINE_END = re.compile(r"\n")
 _SPACE = re.compile(r"[^\S\xa0\u202f]++")
 _ENDING = re.compile(rf"[{_SPACED_STOPS}{_WIDE_STOPS}]{_CLOSERS}\Z")
@@ -31,16 +34,12 @@ _NUMBERED_LINE = re.compile(r"(?:^|\n)[ \t>]*\d{1,3}\Z")
 
 
 def sentence_starts(text: str, start: int, end: int) -> Iterator[int]:
-    for match in _SENTENCE_END.finditer(text, start, end):
-        if text[match.start()] != "." or _is_full_stop(text, start, match.start(), match.end()):
-            yield match.end()
+    return _real_stops(_SENTENCE_END, text, start, end)
 
 
 def finished_line_starts(text: str, start: int, end: int) -> Iterator[int]:
     """After lines that end a sentence. Where paragraphs are one line each, these are their edges."""
-    for match in _FINISHED_LINE.finditer(text, start, end):
-        if text[match.start()] != "." or _is_full_stop(text, start, match.start(), match.end()):
-            yield match.end()
+    return _real_stops(_FINISHED_LINE, text, start, end)
 
 
 def clause_starts(text: str, start: int, end: int) -> Iterator[int]:
@@ -48,7 +47,24 @@ def clause_starts(text: str, start: int, end: int) -> Iterator[int]:
 
 
 def stanza_starts(text: str, start: int, end: int) -> Iterator[int]:
-    return (match.end() for match in _BLANK_LINE.finditer(text, start, end))
+    """After the blank lines that come before the least indented code."""
+    stanzas = [(len(match[1]), match.end()) for match in _STANZA.finditer(text, start, end)]
+    least = min(stanzas, default=(0,))[0]
+    return (position for indent, position in stanzas if indent == least)
+
+
+def tag_line_starts(text: str, start: int, end: int) -> Iterator[int]:
+    return (match.end() for match in _TAG_LINE.finditer(text, start, end))
+
+
+def is_line_by_line(text: str, start: int, end: int, is_plain: bool) -> bool:
+    """Whether each line stands alone, as in a log. Most lines of wrapped prose start in the middle of a sentence."""
+    sample = text[start : min(end, start + 20_000)]
+    openings = _LINE_OPENING.findall(sample)
+    running_on = [first for first in openings if first]
+    if is_plain and not sample.isupper():
+        running_on = [first for first in running_on if first.isalpha() and not first.isupper()]
+    return len(openings) >= 2 and 5 * len(running_on) <= len(openings)
 
 
 def line_starts(text: str, start: int, end: int) -> Iterator[int]:
@@ -97,6 +113,15 @@ def _grapheme() -> "regex.Pattern[str]":
     import regex  # Slow to import, and English rarely needs it.
 
     return regex.compile(r"\X")
+
+
+def _real_stops(pattern: re.Pattern[str], text: str, start: int, end: int) -> Iterator[int]:
+    for match in pattern.finditer(text, start, end):
+        stop, following = match.span()
+        if text[stop] in "!?" and text[following - 1] == " " and text[following : following + 1].islower():
+            continue  # As in: "Is it far?" she asked.
+        if text[stop] != "." or _is_full_stop(text, start, stop, following):
+            yield following
 
 
 def _is_full_stop(text: str, start: int, dot: int, following: int) -> bool:

@@ -11,7 +11,7 @@ from chunkmill.document import MAX_NESTING
 
 _MARKER = r"(?:[-+*]|[0-9]{1,9}[.)])"
 # Whatever might open another kind of block, or underline this line or the one above.
-_SPECIAL = rf"[#>=]|{_MARKER}(?:\s|\Z)|```|~~~|<[A-Za-z/!?]|[-_*:|][-_*:| \t]*+(?:\n|\Z)|\[(?:FIGURE|TABLE):"
+_SPECIAL = rf"[#>=]|{_MARKER}(?:\s|\Z)|```|~~~|\$\$|<[A-Za-z/!?]|[-_*:|][-_*:| \t]*+(?:\n|\Z)|\[(?:FIGURE|TABLE):"
 _PLAIN = rf"(?!{_SPECIAL})\S[^\n]*+"
 _BLANK_NEXT = r"(?=\n[ \t]*+(?:\n|\Z)|\Z)"
 _PARAGRAPH = rf"(?P<paragraph>{_PLAIN}(?:\n[ \t]*+{_PLAIN})*+){_BLANK_NEXT}"

@@ -15,6 +15,7 @@ _NEWLINE = re.compile(r"\n")
 _HTML_TABLE = re.compile(r" {0,3}<table", re.IGNORECASE)
 _TABLE_TAG = re.compile(r"<(/?)(table|thead|tbody|tfoot|tr|td|th)\b([^<>]*+)>", re.IGNORECASE)
 _COLSPAN = re.compile(r"""colspan\s*=\s*["']?(\d{1,2})""", re.IGNORECASE)
+_ROWSPAN = re.compile(r"""rowspan\s*=\s*["']?(\d{1,3})""", re.IGNORECASE)
 
 
 class Cell(NamedTuple):
@@ -112,13 +113,28 @@ class HtmlTable(Table):
 
     def __init__(self, text: str, block: Block) -> None:
         rows = [tag.start() for tag in _own_tags(text, block.start, block.end, -1) if tag[2].lower() == "tr"]
+        self._covered: dict[int, set[int]] = {}
+        """For a row's start, the columns that cells above reach into."""
         super().__init__(text, block, rows)
+        if _ROWSPAN.search(text, block.start, block.end):
+            self._cover_columns()
         if len(rows) > 1 and self._has_header():
             columns = {cell.column: self.value(cell.start, cell.end) for cell in self.row_cells(0)}
             for column in range(max(columns) + 1):
                 self.names.append(columns[column] if column in columns else self.names[-1])
             self.header += f"<tr>{''.join(f'<th>{name}</th>' for name in self.names)}</tr>\n"
             self.rows = rows[1:]
+
+    def _cover_columns(self) -> None:
+        for row in range(len(self.rows)):
+            for cell in self.row_cells(row):
+                tag = next(
+                    (tag for tag in _own_tags(self.text, cell.start, cell.end, 0) if tag[2].lower() != "tr"), None
+                )
+                for start in self.rows[row + 1 : row + _span(_ROWSPAN, tag)]:
+                    self._covered.setdefault(start, set()).update(
+                        range(cell.column, cell.column + _span(_COLSPAN, tag))
+                    )
 
     def _has_header(self) -> bool:
         tags = {tag[2].lower() for tag in _own_tags(self.text, self.start, self.rows[1], -1)}
@@ -128,11 +144,12 @@ class HtmlTable(Table):
         tags = _own_tags(self.text, start, end, -1 if start == self.start else 0)
         openers = [tag for tag in tags if tag[2].lower() in ("td", "th")]
         edges = [start, *(tag.start() for tag in openers[1:]), end]  # Stray text goes to the nearest cell.
-        column = 0
+        column, covered = 0, self._covered.get(start, ())
         for index in range(len(edges) - 1):
+            while column in covered:
+                column += 1
             yield Cell(edges[index], edges[index + 1], column)
-            span = _COLSPAN.search(openers[index][3]) if openers else None
-            column += max(1, int(span[1])) if span else 1
+            column += _span(_COLSPAN, openers[index] if openers else None)
 
     def value(self, start: int, end: int) -> str:
         return " ".join(_TABLE_TAG.sub(" ", self.text[start:end]).split())
@@ -158,6 +175,11 @@ def _own_tags(text: str, start: int, end: int, depth: int) -> Iterator[re.Match[
             depth += -1 if tag[1] else 1
         elif depth == 0 and not tag[1]:
             yield tag
+
+
+def _span(attribute: re.Pattern[str], tag: re.Match[str] | None) -> int:
+    match = tag and attribute.search(tag[3])
+    return max(1, int(match[1])) if match else 1
 
 
 def _end_of(pattern: re.Pattern[str], text: str, start: int, end: int) -> int:
