@@ -16,6 +16,7 @@ _HTML_TABLE = re.compile(r" {0,3}<table", re.IGNORECASE)
 _TABLE_TAG = re.compile(r"<(/?)(table|thead|tbody|tfoot|tr|td|th)\b([^<>]*+)>", re.IGNORECASE)
 _COLSPAN = re.compile(r"""colspan\s*=\s*["']?(\d{1,2})""", re.IGNORECASE)
 _ROWSPAN = re.compile(r"""rowspan\s*=\s*["']?(\d{1,3})""", re.IGNORECASE)
+_SPANNED_COLUMNS = 100  # Following spans further to the right could multiply the work.
 
 
 class Cell(NamedTuple):
@@ -127,14 +128,11 @@ class HtmlTable(Table):
 
     def _cover_columns(self) -> None:
         for row in range(len(self.rows)):
-            for cell in self.row_cells(row):
-                tag = next(
-                    (tag for tag in _own_tags(self.text, cell.start, cell.end, 0) if tag[2].lower() != "tr"), None
-                )
-                for start in self.rows[row + 1 : row + _span(_ROWSPAN, tag)]:
-                    self._covered.setdefault(start, set()).update(
-                        range(cell.column, cell.column + _span(_COLSPAN, tag))
-                    )
+            for start, end, column in self.row_cells(row):
+                tag = next((tag for tag in _own_tags(self.text, start, end, 0) if tag[2].lower() != "tr"), None)
+                columns = range(column, min(column + _span(_COLSPAN, tag), _SPANNED_COLUMNS))
+                for below in self.rows[row + 1 : row + _span(_ROWSPAN, tag)] if columns else ():
+                    self._covered.setdefault(below, set()).update(columns)
 
     def _has_header(self) -> bool:
         tags = {tag[2].lower() for tag in _own_tags(self.text, self.start, self.rows[1], -1)}
