@@ -39,10 +39,12 @@ def submit(
     callback: str | None = None,
     include: Iterable[str] = (),
     exclude: Iterable[str] = (),
+    remove_excluded: bool = False,
     allow_removals: bool = False,
     allow_new_source: bool = False,
     allow_unsafe_store: bool = False,
     refresh: bool = False,
+    only_failed: bool = False,
     **settings: Any,
 ) -> Summary:
     """Gives the workers the job that `chunkmill.run` would do here. Other keywords are settings.
@@ -57,10 +59,12 @@ def submit(
             options=settings,
             include=include,
             exclude=exclude,
+            remove_excluded=remove_excluded,
             allow_removals=allow_removals,
             allow_new_source=allow_new_source,
             allow_unsafe_store=allow_unsafe_store,
             refresh=refresh,
+            only_failed=only_failed,
         )
         summary = enqueue(ledger, job, callback)
         return follow(ledger, job, on_progress) if wait or on_progress else summary

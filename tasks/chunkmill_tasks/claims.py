@@ -3,6 +3,7 @@
 import logging
 import random
 import secrets
+import socket
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -111,7 +112,9 @@ class Claim:
             log.warning("%s; trying again in %.0f s", error, seconds)
 
     def fail_job(self, error: ChunkmillError) -> None:
-        self.guarded(lambda transaction: lifecycle.stop(transaction, self.unit.job, "failed", error))
+        located = ChunkmillError(f"{error} (reported by a worker on {socket.gethostname()})")
+        located.exit_status = error.exit_status
+        self.guarded(lambda transaction: lifecycle.stop(transaction, self.unit.job, "failed", located))
 
     def strike(self, cause: str, trouble: str, culprit: str = "") -> None:
         """The unit's process died under it. `culprit` is the document that it was on, if that is known."""

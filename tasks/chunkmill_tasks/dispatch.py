@@ -74,7 +74,7 @@ def send(ledger: Ledger, unit: Unit) -> None:
             (unit.job, unit.name),
             immutable=True,
             queue=PREFIX + queue_for(step),
-            argsrepr=f"{unit.job}: {label}",  # What Flower shows.
+            argsrepr=f"{label}; job {unit.job}",  # What Flower shows.
             headers={ADDRESS_HEADER: message_address(unit, step)},
         )
         for step in unit.steps

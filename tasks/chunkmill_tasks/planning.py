@@ -4,12 +4,14 @@ import logging
 import time
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 from chunkmill.collection.lease import BusyError, Lease
-from chunkmill.errors import ChunkmillError
+from chunkmill.errors import ChunkmillError, UsageError
 from chunkmill.jobs.batch import Position, Watch
 from chunkmill.jobs.committer import Committer
 from chunkmill.jobs.parking import park
+from chunkmill.jobs.spec import Job
 from chunkmill.jobs.summary import Plan
 from chunkmill.storage.patience import ahead
 from chunkmill_tasks import lifecycle
@@ -29,6 +31,7 @@ log = logging.getLogger("chunkmill.jobs")
 def plan(claim: Claim, watch: Watch) -> str:
     ledger, order = claim.ledger, claim.ledger.order(claim.unit.job)
     job = order.job
+    _check_local_paths(job)
     try:
         holder = Lease(job.store, job.id).acquire(abandoned=lambda other: ledger.phase(other) == "closed")
     except BusyError:
@@ -63,6 +66,13 @@ def plan_again(claim: Claim, why: ChunkmillError) -> None:
 
     claim.guarded(change)
     log.warning("%s; planning the job again", why)
+
+
+def _check_local_paths(job: Job) -> None:
+    """A folder that is not mounted here would pass for an empty one."""
+    for place in (job.dest, job.source) if job.kind == "run" else (job.dest,):
+        if not place.startswith("s3://") and not Path(place).exists():
+            raise UsageError(f"{place} does not exist; every worker must see a local path at the same place")
 
 
 def _start_afresh(claim: Claim, base: int, transaction: Transaction) -> int:

@@ -12,7 +12,6 @@ from collections.abc import Iterable
 from itertools import takewhile
 from typing import Self
 
-import httpx
 import msgspec
 from msgspec.structs import replace
 
@@ -37,6 +36,8 @@ class Gone(Exception):
 
 
 def check_url(url: str) -> None:
+    import httpx  # Slow to import, and most jobs have no callback.
+
     try:
         parsed = httpx.URL(url)
     except httpx.InvalidURL:
@@ -72,11 +73,15 @@ class Sender:
     """Posts events, one try at a time."""
 
     def __init__(self) -> None:
+        import httpx
+
         self._keys = signing_keys()
         self._client = httpx.Client(timeout=TIMEOUT_SECONDS, follow_redirects=False)
 
     def offer(self, url: str, event: Event, tries: int) -> float | None:
         """The seconds to wait before the next try, or None if there is to be none. `tries` came before this one."""
+        import httpx
+
         body = msgspec.json.encode(event)
         try:
             # Streamed, so that a reply's body is never read, however long it is.

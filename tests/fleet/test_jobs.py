@@ -1,6 +1,7 @@
 """Jobs on two real workers, as a user submits, watches and steers them."""
 
 import json
+import os
 import signal
 from collections import defaultdict
 
@@ -10,14 +11,15 @@ import chunkmill_tasks as tasks
 from chunkmill.collection import Collection
 from chunkmill.collection.lease import Lease
 from chunkmill.errors import UsageError
+from chunkmill.jobs.spec import sync_job
 from chunkmill.storage import open_store
+from chunkmill_tasks.api import enqueue
 from chunkmill_tasks.ledger import keys
 from tests.support.collections import outcomes, prose
+from tests.support.fleet import FILLS_A_BATCH
 from tests.support.pdfs import text_pdf
 from tests.support.processes import eventually
 from tests.support.redis import Recording
-
-ONE_BATCH = "The ferry leaves at noon. " * 20_200  # So heavy that it shares its batch with nothing.
 
 
 def chains(recording):
@@ -78,7 +80,7 @@ def test_a_finished_job_leaves_only_keys_that_expire(fleet, library):
 
 
 def test_rechunk_on_the_queue_needs_no_source_and_is_one_commit(fleet, library, tmp_path):
-    library.write("big.txt", ONE_BATCH)
+    library.write("big.txt", FILLS_A_BATCH)
     before = library.run().commit
     library.source.rename(tmp_path / "away")
 
@@ -91,7 +93,7 @@ def test_rechunk_on_the_queue_needs_no_source_and_is_one_commit(fleet, library, 
 
 
 def test_cancel_keeps_what_is_finished_and_frees_the_slot_and_the_collection(fleet, library, trap):
-    library.write("big.txt", ONE_BATCH)
+    library.write("big.txt", FILLS_A_BATCH)
     gate = trap("wait.md", "WAIT")
     job = fleet.submit(library.source, library.dest)
     eventually(lambda: gate.tries() and fleet.status(job).documents.chunked == 5, "the other batches")
@@ -186,3 +188,35 @@ def test_a_job_that_is_refused_on_a_worker_fails_as_run_would(fleet, library):
     assert "--allow-removals" in done.stderr
     assert len(library.names()) == 4
     assert tasks.submit(library.source, library.dest, wait=True, allow_removals=True).documents.removed == 3
+
+
+def test_a_path_that_the_workers_cannot_see_fails_the_job(fleet, library, tmp_path):
+    job = sync_job(library.source, library.dest)
+    library.source.rename(tmp_path / "elsewhere")
+    enqueue(fleet.ledger, job)
+    summary = tasks.wait(job.id)
+    assert (summary.state, summary.commit) == ("failed", 0)
+    assert "every worker must see a local path at the same place" in summary.error
+
+
+def test_a_permanent_storage_error_fails_the_job_at_once(fleet, library, s3):
+    job = sync_job(s3.url("in"), library.dest)
+    s3.client.delete_bucket(Bucket=s3.name)
+    enqueue(fleet.ledger, job)
+    assert "NoSuchBucket" in tasks.wait(job.id).error
+    assert fleet.ledger.progress(job.id).plans == 1
+
+
+def test_a_job_whose_parked_batch_has_gone_plans_again_and_counts_each_document_once(fleet, library, trap):
+    library.write("big.txt", FILLS_A_BATCH)
+    gate = trap("wait.md", "WAIT")
+    job = tasks.submit(library.source, library.dest, strategy="touchy").job
+    eventually(lambda: gate.tries() and fleet.status(job).documents.chunked == 5, "the other batches")
+    for parked in (library.dest / "work" / job).glob("5n1.*"):
+        parked.unlink()
+    os.kill(gate.tries()[0], signal.SIGKILL)
+    eventually(lambda: len(gate.tries()) == 2)
+    gate.cure()
+    assert outcomes(tasks.wait(job)) == {"chunked": 6, "extracted": 6}
+    assert fleet.ledger.progress(job).plans == 2
+    assert library.chunks() == library.expected()

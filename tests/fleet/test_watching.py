@@ -53,7 +53,7 @@ def test_flower_lists_each_stage_in_words_and_the_metrics_follow_the_job(fleet, 
         return len(done) == 6 and done
 
     listed = eventually(rows, "Flower to list six tasks")
-    assert listed["chunkmill.overlap"] == (f"{job}: 0.md and 4 more", "'5 documents; next: publish'")
+    assert listed["chunkmill.overlap"] == (f"0.md and 4 more; job {job}", "'5 documents; next: publish'")
     assert listed["chunkmill.publish"][1] == "'5 chunked; 5 new chunks'"
     grown = {name: value - before.get(name, 0) for name, value in metrics(flower).items()}
     assert grown["chunkmill_documents_total", "chunked"] == 5

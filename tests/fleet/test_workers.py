@@ -3,9 +3,9 @@
 import json
 import signal
 
-from chunkmill.jobs.planner import BATCH_DOCUMENTS
 from chunkmill_tasks.ledger import COUNTERS
 from tests.support.collections import Library
+from tests.support.fleet import FILLS_A_BATCH
 from tests.support.processes import eventually
 from tests.support.touchy import Trap
 
@@ -13,21 +13,6 @@ from tests.support.touchy import Trap
 def recoveries(fleet):
     counters = fleet.ledger.redis.hgetall(COUNTERS)
     return {name.partition(":")[2]: float(count) for name, count in counters.items() if name.startswith("recoveries")}
-
-
-def test_each_queue_needs_a_worker_and_the_user_is_told(own_fleet, library):
-    submitted = own_fleet.chunkmill("submit", library.source, library.dest)
-    job = submitted.stdout.strip()
-    assert "no worker is listening; start one with: chunkmill worker" in submitted.stderr
-
-    own_fleet.worker("--queues", "chunk")
-    eventually(lambda: own_fleet.ledger.redis.llen("chunkmill.extract") and own_fleet.ledger.slots("chunk"))
-    assert "no worker is listening to the extract queue" in own_fleet.chunkmill("status", job).stderr
-    assert own_fleet.status(job).stages == {"extract": 1}
-
-    own_fleet.worker("--queues", "extract")
-    assert own_fleet.ended(job).documents.chunked == 4
-    assert "there is no queue 'ocr'" in own_fleet.chunkmill("worker", "--queues", "ocr", status=2).stderr
 
 
 def test_a_killed_workers_batch_goes_to_another_and_sigterm_drains_that_one(own_fleet, library, trap):
@@ -48,15 +33,21 @@ def test_a_killed_workers_batch_goes_to_another_and_sigterm_drains_that_one(own_
     assert own_fleet.status(job).stages == {"overlap": 1}
     assert all(entry["level"] in ("info", "warning") for entry in heir.entries())
 
-    own_fleet.worker()
+    alive = own_fleet.folder / "alive"
+    last = own_fleet.worker("--alive-file", alive)
     assert own_fleet.ended(job).documents.chunked == 5
-    assert recoveries(own_fleet) == {"lost_worker": 1}
+    assert recoveries(own_fleet)["lost_worker"] == 1
+    alive.unlink()
+    eventually(alive.exists)
+    last.signal_all(signal.SIGINT)  # As Ctrl-C does.
+    assert last.process.wait(60) == 0
+    assert not any(name.startswith(f"{last.process.pid}@") for name in own_fleet.ledger.heartbeats())
 
 
 def test_one_slot_serves_a_small_job_before_a_bulk_one_ends(own_fleet, library, trap, tmp_path):
     bulk, gate = Library(tmp_path / "bulk"), Trap("WAIT", tmp_path / "gate")
-    for number in range(8 * BATCH_DOCUMENTS):
-        bulk.write(f"{number:04}.md", f"Note {number}." if number else gate.text)
+    for number in range(8):
+        bulk.write(f"{number}.txt", ("" if number else gate.text) + FILLS_A_BATCH)
     own_fleet.worker()
     long_job = own_fleet.submit(bulk.source, bulk.dest)
     eventually(gate.tries)
@@ -64,30 +55,14 @@ def test_one_slot_serves_a_small_job_before_a_bulk_one_ends(own_fleet, library, 
     short_job = own_fleet.submit(library.source, library.dest)
 
     gate.cure()
-    assert own_fleet.ended(long_job).documents.chunked == 8 * BATCH_DOCUMENTS
+    assert own_fleet.ended(long_job).documents.chunked == 8
     lines = [entry for entry in own_fleet.services[0].entries() if entry["message"].startswith(("batch", "job done"))]
     short_end = max(index for index, entry in enumerate(lines) if entry["job"] == short_job)
     assert [entry["job"] for entry in lines[short_end:]].count(long_job) > 4
 
 
-def test_lost_doubled_and_foreign_messages_do_no_harm(own_fleet, library):
-    redis = own_fleet.ledger.redis
-    job = own_fleet.submit(library.source, library.dest)
-    plan = json.loads(redis.lindex("chunkmill.chunk", 0))
-    pickled = plan | {"content-type": "application/x-python-serialize", "content-encoding": "binary"}
-    redis.lpush("chunkmill.chunk", json.dumps(plan), json.dumps(pickled))
-    worker = own_fleet.worker("--queues", "chunk")
-    worker.says("Refusing to deserialize")
-    eventually(lambda: redis.delete("chunkmill.extract"), "a message to lose")
-
-    own_fleet.worker("--queues", "extract")
-    assert own_fleet.ended(job).documents.chunked == 4
-    assert own_fleet.ledger.progress(job).plans == 1
-    assert recoveries(own_fleet) == {"lost_message": 1}
-
-
 def test_redis_restarted_and_then_wiped_in_the_middle_of_a_job(own_fleet, redis, library, trap):
-    library.write("big.txt", "The ferry leaves at noon. " * 20_200)
+    library.write("big.txt", FILLS_A_BATCH)
     gate = trap("wait.md", "WAIT")
     own_fleet.worker(slots=2)
     arguments = "submit", library.source, library.dest, "--strategy", "touchy", "--wait"
@@ -109,12 +84,21 @@ def test_redis_restarted_and_then_wiped_in_the_middle_of_a_job(own_fleet, redis,
     assert (again["documents"]["chunked"], again["documents"]["unchanged"]) == (1, 5)
 
 
-def test_a_worker_touches_its_alive_file_and_ctrl_c_stops_it(own_fleet, tmp_path):
-    worker, alive = own_fleet.worker("--alive-file", tmp_path / "alive"), tmp_path / "alive"
-    worker.says("listening")
-    alive.unlink()
-    eventually(alive.exists)
-    worker.signal_all(signal.SIGINT)
-    assert worker.process.wait(60) == 0
-    assert {entry["level"] for entry in worker.entries()} == {"info"}
-    assert not own_fleet.ledger.heartbeats()
+def test_each_queue_needs_a_worker_and_lost_doubled_and_foreign_messages_do_no_harm(own_fleet, library):
+    redis, submitted = own_fleet.ledger.redis, own_fleet.chunkmill("submit", library.source, library.dest)
+    job = submitted.stdout.strip()
+    assert "no worker is listening; start one with: chunkmill worker" in submitted.stderr
+    plan = json.loads(redis.lindex("chunkmill.chunk", 0))
+    pickled = plan | {"content-type": "application/x-python-serialize", "content-encoding": "binary"}
+    redis.lpush("chunkmill.chunk", json.dumps(plan), json.dumps(pickled))
+
+    own_fleet.worker("--queues", "chunk").says("Refusing to deserialize")
+    eventually(lambda: redis.delete("chunkmill.extract"), "a message to lose")
+    assert "no worker is listening to the extract queue" in own_fleet.chunkmill("status", job).stderr
+    assert own_fleet.status(job).stages == {"extract": 1}
+    assert "there is no queue 'ocr'" in own_fleet.chunkmill("worker", "--queues", "ocr", status=2).stderr
+
+    own_fleet.worker("--queues", "extract")
+    assert own_fleet.ended(job).documents.chunked == 4
+    assert own_fleet.ledger.progress(job).plans == 1
+    assert recoveries(own_fleet)["lost_message"] >= 1

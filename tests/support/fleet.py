@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 
+from chunkmill.jobs.planner import LIGHTEST_BATCH
 from chunkmill_tasks.connection import Address
 from chunkmill_tasks.ledger import Ledger
 from chunkmill_tasks.status_report import job_status
@@ -17,6 +18,7 @@ from tests.support.command import COMMAND, chunkmill, records
 from tests.support.processes import eventually
 
 CALLBACK_SECRET = "whsec_c2lnbmluZy1rZXktb2YtdGhlLXRlc3RzLTAxMjM0NTY="
+FILLS_A_BATCH = "The ferry leaves at noon. " * (LIGHTEST_BATCH // 26 + 1)
 
 
 class Service:

@@ -21,7 +21,7 @@ log = logging.getLogger("chunkmill.flower")
 
 def configure(host: str, port: int) -> None:
     """Flower's own `FLOWER_*` variables apply, but for the address."""
-    options.tasks_columns = "name,state,args,result,started,runtime,worker"
+    options.tasks_columns = "name,state,args,result,received,runtime,worker"  # It sorts by `received`.
     options.max_tasks = 20_000
     options.purge_offline_workers = 600  # A worker that is replaced has a new name.
     options.read_only = True  # The ledger would only send a revoked task again.

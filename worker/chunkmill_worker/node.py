@@ -89,7 +89,7 @@ def run_worker(ledger: Ledger, queues: list[str], slots: int, alive_file: Path |
 
 def _drain(watchdog: Watchdog) -> None:
     watchdog.queues = []
-    state.should_stop = 0  # The exit status.
+    state.should_stop = 0  # type: ignore[assignment]  # It holds the exit status.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     log.info("stopping once the running tasks are done; Ctrl-C stops them now")
 

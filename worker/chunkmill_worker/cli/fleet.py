@@ -130,7 +130,7 @@ def _wait_for(ledger: "Ledger", job: "Job", as_json: bool) -> None:
     from chunkmill_tasks.api import follow
     from chunkmill_tasks.status_report import job_status
 
-    warn = _warner()
+    warn = _warner(patience=2)  # Workers seem absent for a moment after Redis has been.
     try:
         say(f"Submitted job {job.id}.")
         with progress_bar() as show:
@@ -161,13 +161,17 @@ def _warnings(ledger: "Ledger", statuses: list["Status"], whole_fleet: bool) -> 
     return [unheard, *others] if unheard else others
 
 
-def _warner() -> Callable[[Iterable[str]], None]:
-    """Says each warning once, whatever details it has in brackets."""
+def _warner(patience: float = 0) -> Callable[[Iterable[str]], None]:
+    """Says each warning once, whatever details it has in brackets, when it has stood for `patience` seconds."""
     said: set[str] = set()
+    since: dict[str, float] = {}
 
     def warn(warnings: Iterable[str]) -> None:
-        for warning in warnings:
-            if (gist := warning.partition(" (")[0]) not in said:
+        nonlocal since
+        now, standing = time.monotonic(), {warning.partition(" (")[0]: warning for warning in warnings}
+        since = {gist: since.get(gist, now) for gist in standing}
+        for gist, warning in standing.items():
+            if gist not in said and now - since[gist] >= patience:
                 said.add(gist)
                 complain(f"warning: {warning}")
 

@@ -59,7 +59,7 @@ def _pace(status: "Status") -> str:
     if status.state == "queued":
         return ""
     rate = [f"{status.rate:,.0f}/s" if status.rate >= 10 else f"{status.rate:.2g}/s"] if status.rate else []
-    left = [] if status.seconds_left is None else [f"{_clock(status.seconds_left)} left"]
+    left = [f"{_clock(status.seconds_left)} left"] if status.seconds_left else []
     return ", ".join([_clock(status.seconds), *rate, *left])
 
 
