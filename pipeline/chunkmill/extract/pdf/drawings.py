@@ -19,7 +19,7 @@ Matrix = tuple[float, float, float, float, float, float]
 
 def drawings_of(page: pdfium.PdfPage, left: float, top: float, size: tuple[float, float], quarters: int) -> Drawings:
     """On the page turned by `quarters`. Its top left corner is at `left`, `top` in the PDF's own space."""
-    matrix: Matrix = (1, 0, 0, -1, -left, top)
+    matrix: Matrix = (1.0, 0.0, 0.0, -1.0, -left, top)
     width, height = size
     for _ in range(quarters):
         matrix, width, height = _product(matrix, (0, 1, -1, 0, height, 0)), height, width
@@ -56,24 +56,25 @@ class _Collector:
             return
         count = native.path_segment_count(path)
         native.path_draw_mode(path, *self._mode_references)
-        if count == _RECTANGLE and not self._stroked.value:
+        if count < 2 or (count == _RECTANGLE and not self._stroked.value):
             return  # Shading is no rule: word processors shade a cell line by line.
         pieces = self._straight_pieces(path, count, matrix)
         if pieces is None:
             self.found.shapes.append(bounds)
             return
         for points in pieces:
-            for part in pairwise(points) if self._stroked.value else [points]:
-                xs, ys = zip(*part, strict=True)
+            if self._stroked.value:
+                for (x0, y0), (x1, y1) in pairwise(points):
+                    self._rule(_between(x0, y0, x1, y1))
+            else:
+                xs, ys = zip(*points, strict=True)
                 self._rule(Rect(min(xs), min(ys), max(xs), max(ys)))
 
     def _straight_pieces(
         self, path: native.Handle, count: int, matrix: Matrix
     ) -> list[list[tuple[float, float]]] | None:
         """The corners of each part of a path, unless it has a curve or a slope."""
-        if count > _MAX_SEGMENTS or (
-            count > 1 and native.segment_type(native.path_segment(path, 1)) == raw.FPDF_SEGMENT_BEZIERTO
-        ):
+        if count > _MAX_SEGMENTS or native.segment_type(native.path_segment(path, 1)) == raw.FPDF_SEGMENT_BEZIERTO:
             return None
         a, b, c, d, e, f = self._own_matrix(path, matrix)
         numbers, (x_reference, y_reference, *_) = self._numbers, self._references
@@ -106,16 +107,19 @@ class _Collector:
     def _bounds(self, drawn: native.Handle, matrix: Matrix) -> Rect:
         references = self._references
         native.object_bounds(drawn, references[0], references[1], references[2], references[3])
-        x0, y0, x1, y1 = self._numbers.tolist()[:4]
+        x0, y0, x1, y1, _, _ = self._numbers.tolist()
         a, b, c, d, e, f = matrix
-        x0, y0, x1, y1 = a * x0 + c * y1 + e, b * x0 + d * y1 + f, a * x1 + c * y0 + e, b * x1 + d * y0 + f
-        if x0 > x1:
-            x0, x1 = x1, x0
-        return Rect(x0, y0, x1, y1) if y0 <= y1 else Rect(x0, y1, x1, y0)
+        return _between(a * x0 + c * y1 + e, b * x0 + d * y1 + f, a * x1 + c * y0 + e, b * x1 + d * y0 + f)
 
     def _own_matrix(self, drawn: native.Handle, outer: Matrix) -> Matrix:
         native.object_matrix(drawn, self._references[0])
         return _product(self._numbers.tolist(), outer)
+
+
+def _between(x0: float, y0: float, x1: float, y1: float) -> Rect:
+    if x0 > x1:
+        x0, x1 = x1, x0
+    return Rect(x0, y0, x1, y1) if y0 <= y1 else Rect(x0, y1, x1, y0)
 
 
 def _product(first: Matrix, then: Matrix) -> Matrix:

@@ -1,5 +1,6 @@
 """A PDF page's words, with their places and fonts."""
 
+import ctypes
 import re
 from collections.abc import Iterator
 from itertools import chain
@@ -51,12 +52,12 @@ def _words_by_direction(
 ) -> list[list[Word]]:
     """Each quarter turn's words, on the page turned to suit them, and then the slanted ones. This is the hot loop."""
     directions: list[list[Word]] = [[], [], [], [], []]
-    handle, fonts, upright = text_page.raw, Fonts(text_page.raw), directions[0]
+    handle = ctypes.byref(text_page.raw.contents)  # Cheaper to pass than the pointer.
+    fonts, upright = Fonts(handle), directions[0]
     char_box, char_object = native.char_box, native.char_object
     (first, (first_reference, *_)), (last, (last_reference, *_)) = native.floats(4), native.floats(4)
     current: int | None = -1
-    for match in _WORD.finditer(text):
-        start, end = match.span()
+    for start, end in map(re.Match.span, _WORD.finditer(text)):
         length = end - start
         char_box(handle, start, first_reference)
         middle = start + length // 2 if length > 2 else start  # The ends may be a raised mark.
@@ -69,16 +70,17 @@ def _words_by_direction(
             font, direction, x, y = fonts.of(text_object, middle, first)
             em = font.size
             top, bottom = page_top - y - ASCENT * em, page_top - y + DESCENT * em
-        if length == 1:
-            left, right = first[0], first[2]
-        else:
-            char_box(handle, end - 1, last_reference)
-            left, right = first[0], last[2]
-        if not direction and 0.15 * em * (length - 1) <= right - left < em * (0.62 * length + 1.2):
-            word_text = text[start:end]
-            if length > 1 and not -1 < last[3] - first[3] < 1:
-                word_text = _with_raised_digits_apart(text_page, word_text, start, em)
-            upright.append(Word(left - page_left, top, right - page_left, bottom, word_text, font))
+        if length == 1 and not direction:
+            upright.append(Word(first[0] - page_left, top, first[2] - page_left, bottom, text[start], font))
+            continue
+        char_box(handle, end - 1, last_reference)
+        left, right = first[0] - page_left, last[2] - page_left
+        if not direction and 0.15 * length - 0.15 <= (right - left) / em < 0.62 * length + 1.2:
+            is_level = -1.0 < last[3] - first[3] < 1.0
+            word_text = (
+                text[start:end] if is_level else _with_raised_digits_apart(text_page, text[start:end], start, em)
+            )
+            upright.append(Word(left, top, right, bottom, word_text, font))
             continue
         for piece, at in _pieces(text_page, text, start, end, em):
             rect = Rect(at.left - page_left, at.top + page_top, at.right - page_left, at.bottom + page_top)

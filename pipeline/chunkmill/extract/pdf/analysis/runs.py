@@ -63,6 +63,13 @@ def runs_of(words: Sequence[Word], gap: float = WIDE_GAP, walls: Sequence[float]
     for word in words:
         text, font = word.text, word.font
         if run is not None:
+            is_level = font is run.font and word.bottom == run.bottom and word.upright and not walls
+            if is_level and 0.12 < (word.left - run.right) / font.size < gap:  # Most words, so they take a short cut.
+                run.text, run.right = f"{run.text} {text}", word.right
+                run.words.append(word)
+                if len(text) > longest:
+                    longest = len(text)
+                continue
             em = font.size if font.size > run.font.size else run.font.size
             reach, space = em * (gap + 0.5 if font.monospaced else gap), word.left - run.right
             if (

@@ -32,7 +32,7 @@ def _attempt(
     """Reads the page turned anticlockwise."""
     points = page.width / picture.width  # To a pixel.
     picture = picture.rotate(90 * quarters, expand=True)
-    if skew := skew_of(evened(picture)):
+    if skew := skew_of(picture):
         picture = picture.rotate(skew, Image.Resampling.BICUBIC, fillcolor=255)
     picture = evened(with_dark_bands_inverted(picture))
     rules = find_rules(picture, points)

@@ -58,7 +58,7 @@ def _dark_bands(ink: Image.Image) -> list[Rect]:
 
 def skew_of(picture: Image.Image) -> float:
     """The anticlockwise turn, up to five degrees, at which the lines of print stand out most sharply."""
-    small = ImageOps.invert(picture.reduce(max(1, max(picture.size) // 600)).point([0] * 190 + [255] * 66))
+    small = ImageOps.invert(evened(picture.reduce(max(1, max(picture.size) // 600))).point([0] * 190 + [255] * 66))
 
     @cache
     def sharpness(angle: float) -> int:
