@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 from chunkmill.collection.lease import BusyError, Lease, LostLeaseError
-from chunkmill.errors import ChunkmillError, DocumentError
+from chunkmill.errors import ChunkmillError, DocumentError, PassingError
 from chunkmill.jobs import long_pdfs
 from chunkmill.jobs.committer import Committer
 from chunkmill.jobs.parking import discard, isolate, park, quarantine, run_publish, run_stage
@@ -113,6 +113,33 @@ def test_planning_again_keeps_what_was_committed_and_shuts_out_the_rest(library,
     standing = Committer(job).finish(plan, [late, *(chain(job, ticket).result for ticket in tickets)]).standing
     assert (len(tickets), standing.counts.chunked, plan.tally.counts.unchanged) == (3, 4, 0)
     assert library.chunks() == library.expected()
+
+
+@pytest.mark.parametrize("then", ["nothing", "a change", "a new plan"])
+def test_a_repeated_failure_is_counted_once_and_is_no_commit_by_itself(library, monkeypatch, then):
+    def outage(job, ticket):
+        return quarantine(job, ticket.id, PassingError("the engine is down")).result
+
+    monkeypatch.setattr("chunkmill.jobs.planner.BATCH_DOCUMENTS", 1)
+    library.run()
+    library.write("0.md", prose(9))
+    first = sync_job(library.source, library.dest)
+    [ticket], plan = planned(first)
+    commit = Committer(first).finish(plan, [outage(first, ticket)]).standing.commit
+    Committer(first).close()
+    if then == "a change":
+        library.write("1.md", prose(8))
+    job = sync_job(library.source, library.dest)
+    (ticket, *rest), plan = planned(job)
+    assert Committer(job).commit([outage(job, ticket)]).standing.commit == commit
+    if then == "a new plan":
+        rest, plan = planned(job, attempt=1)
+        assert not rest
+    standing = Committer(job).finish(plan, [chain(job, ticket).result for ticket in rest]).standing
+    assert Committer(job).finish(plan).standing == standing
+    Committer(job).close()
+    assert (standing.counts.failed, standing.commit) == (1, commit + (then != "nothing"))
+    assert library.collection.verify().faults == []
 
 
 def test_a_job_that_was_taken_over_cannot_commit(library, job, monkeypatch):

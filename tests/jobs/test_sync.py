@@ -190,6 +190,18 @@ def test_an_unreadable_file_is_tried_again_on_the_next_run(library, monkeypatch)
     assert outcomes(library.run()) == {"chunked": 1, "extracted": 1, "unchanged": 3}
 
 
+def test_a_failure_that_only_repeats_leaves_no_trace(library, monkeypatch):
+    def stored():
+        return {key for key in library.objects() if not key.startswith("lease/")}
+
+    monkeypatch.setattr(os, "open", refusing(os.open, "2.md", errno.EACCES))
+    first, before = library.run(), stored()
+    again = library.run()
+    assert (again.commit, again.failures, outcomes(again)) == (1, first.failures, {"unchanged": 3, "failed": 1})
+    assert stored() == before
+    assert library.run(max_pages=5).commit == 2
+
+
 def test_a_full_disk_stops_the_job_and_loses_nothing(library, monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")

@@ -67,6 +67,10 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     def chunks(self) -> Slice | None:
         return self.content.chunks if self.content else None
 
+    def repeats(self, other: "Entry | None") -> bool:
+        """Whether it says the same of the document."""
+        return other is not None and (self.content, self.problem) == (other.content, other.problem)
+
     @property
     def trouble(self) -> tuple[Outcome, str] | None:
         """The outcome and the reason, if the document counts as skipped or failed."""

@@ -33,8 +33,7 @@ def rollback(log: Log, number: int) -> Commit:
 
 def _restored(now: State, then: State, job: str) -> Iterator[Entry]:
     for wanted, found in now.take(then.as_written(), attrgetter("document")):
-        current = found or Entry(wanted.document, job)
-        if (current.content, current.problem) != (wanted.content, wanted.problem):
-            yield Entry(wanted.document, job, wanted.content, wanted.problem, current.chunks)
+        if not wanted.repeats(found):
+            yield Entry(wanted.document, job, wanted.content, wanted.problem, found.chunks if found else None)
     for newer in now.untaken():
         yield Entry(newer.document, job, replaces=newer.chunks)

@@ -2,17 +2,22 @@
 
 A job's documents are numbered, and each commit lists the numbers that are done. A result that overlaps them is a
 duplicate. So the newest commit is all that a committer reads, and the log alone says what a job has achieved.
+
+Until a job is due to show in the collection's log, it records its steps in a log of its own. A run is due at its first
+change, and a rechunk only when it is complete. A job that changes nothing is never due.
 """
 
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from chunkmill.collection.layout import work_folder
-from chunkmill.collection.lease import Holder, Lease, LostLeaseError
+from chunkmill.collection.lease import Lease, LostLeaseError
 from chunkmill.collection.log import EMPTY, Log, following
-from chunkmill.collection.objects import encode_settings, manifest_lines, settings_key
-from chunkmill.collection.records import Commit, Counts, Ranges
+from chunkmill.collection.objects import encode_settings, manifest_lines, read_checked, settings_key
+from chunkmill.collection.records import Commit, Ranges
 from chunkmill.collection.state import State, decode_entry, snapshot_if_due
 from chunkmill.errors import ChunkmillError, UsageError
 from chunkmill.jobs.batch import Result
@@ -43,9 +48,8 @@ class Committer:
         self._job = job
         self._lease = Lease(job.store, job.id)
         self._log = Log(job.store)
-        # A rechunk gathers its batches in a log of its own, and then switches to them all at once.
-        self._staged = job.kind == "rechunk"
-        self._target = Log(job.store, f"{work_folder(job.id)}log/") if self._staged else self._log
+        self._work = work_folder(job.id)
+        self._own_log = Log(job.store, f"{self._work}log/")
         self._known = EMPTY
 
     def planner(self, attempt: int = 0) -> Planner:
@@ -55,8 +59,9 @@ class Committer:
         key, data = encode_settings(self._job.settings)
         self._job.store.write(settings_key(key), data)
         first = attempt * _NUMBERS_PER_PLAN
-        standing = self._append([], shut_out=[(0, first)]).standing if attempt else Standing(base)
-        return Planner(self._job, standing.commit, first, done_before=self._staged_manifests(attempt))
+        standing = self._append([], shut_out=first).standing if attempt else Standing(base)
+        steps = self._own_log.between(0, self._own_log.newest(0)) if attempt and standing.commit == base else []
+        return Planner(self._job, standing.commit, first, [key for step in steps for key in step.manifests])
 
     def commit(self, results: Sequence[Result]) -> Committed:
         """One commit for those results that are not in one yet."""
@@ -71,11 +76,9 @@ class Committer:
                 f"{self._job.source}, so none was removed; if they are meant to go, add --allow-removals"
             )
         removals = [Result([_REMOVALS], Tally(plan.removed), plan.removals)] if plan.removals else []
-        committed = self._append([*results, *removals], settle=not self._staged)
+        committed = self._append([*results, *removals], ending=plan)
         if committed.standing.pending(plan):
             raise UnfinishedError("some documents of the job were never committed; run it again to finish")
-        if self._staged:
-            committed = self._switch()
         if committed.standing.commit > self._lease.check().base:
             snapshot_if_due(self._log, self._job.id, committed.standing.commit)
         return committed
@@ -83,77 +86,78 @@ class Committer:
     def close(self) -> None:
         """However the job ended: frees the collection, and deletes what the job had parked in it."""
         self._lease.release()
-        self._job.store.delete([item.key for item in self._job.store.list(work_folder(self._job.id))])
+        self._job.store.delete([item.key for item in self._job.store.list(self._work)])
 
-    def _append(self, results: Sequence[Result], settle: bool = False, shut_out: Ranges | None = None) -> Committed:
+    def _append(self, results: Sequence[Result], ending: Plan | None = None, shut_out: int = 0) -> Committed:
+        """Documents numbered below `shut_out` can never be committed from here on."""
         while True:
-            holder = self._lease.check()
-            head = self._head(holder)
-            mine = head.job == self._job.id
-            counts, before = (head.counts, head.done) if mine else (Counts(), [])
-            done = merged(before + (shut_out or []))
-            manifests, batches = [], []
-            for result in results:
-                if result.numbers and not _overlap(result.numbers, done):
-                    counts, done = counts + result.tally.counts, merged(done + result.numbers)
-                    manifests += result.manifests
-                    batches += result.batches
-            commit = self._following(head, manifests=manifests, batches=batches, counts=counts, done=done)
-            if done == before and not (settle and _retunes(commit, head)):
-                return Committed(Standing(holder.base if self._staged else head.number, counts, done), [])
-            if self._target.append(commit):
+            head = self._head()
+            showing = head.job == self._job.id
+            last = head if showing else self._own_log.read(self._own_log.newest(0))
+            commit = self._following(head, last, results, shut_out)
+            moved = commit.done != last.done
+            standing = Standing(head.number, commit.counts, commit.done)
+            complete = ending is not None and not standing.pending(ending)
+            if not showing and (complete or self._job.kind == "run"):
+                first = self._with_own_steps(commit, last)
+                changes = any(not key.startswith(self._work) for key in first.manifests)
+                # Only the collection's log can shut out a committer that is about to write to it.
+                if changes or (shut_out and moved) or (complete and _retunes(first, head)):
+                    showing, moved, commit = True, True, first
+            if not moved:
+                return Committed(standing, [])
+            if not showing:
+                if self._own_log.append(replace(commit, number=last.number + 1)):
+                    return Committed(standing, [])
+            elif self._log.append(commit := replace(commit, manifests=list(map(self._kept, commit.manifests)))):
                 self._known = commit
-                if self._staged:
-                    return Committed(Standing(holder.base, counts, done), [])
-                return Committed(Standing(commit.number, counts, done), batches)
+                return Committed(replace(standing, commit=commit.number), commit.batches)
 
-    def _head(self, holder: Holder) -> Commit:
-        number = self._target.newest(max(self._known.number, 0 if self._staged else holder.base))
+    def _head(self) -> Commit:
+        """The plan was made against the base, so it holds only if nobody else has committed since."""
+        base = self._lease.check().base
+        number = self._log.newest(max(self._known.number, base))
         if number != self._known.number:
-            self._known = self._target.read(number)
-        if not self._staged:
-            self._check_undisturbed(self._known, holder)
+            self._known = self._log.read(number)
+        if number != base and self._known.job != self._job.id:
+            raise LostLeaseError
         return self._known
 
-    def _check_undisturbed(self, head: Commit, holder: Holder) -> None:
-        """The plan was made against the base, so it holds only if nobody else has committed since."""
-        if head.number != holder.base and head.job != self._job.id:
-            raise LostLeaseError
-
-    def _following(self, head: Commit, **changes: object) -> Commit:
-        job = self._job
-        files = head.settings_files | job.settings_files
-        # An empty collection is bound to no source, so that a mistyped one does not stand in the way of the right one.
-        source = job.source if head.source or changes["manifests"] else ""
-        return following(
-            head, job.kind, job.id, source=source, settings=job.settings_name, settings_files=files, **changes
+    def _following(self, head: Commit, last: Commit, results: Sequence[Result], shut_out: int) -> Commit:
+        """The commit after `head`, with the results that the job had not recorded by its `last` step."""
+        job, counts, done = self._job, last.counts, merged([*last.done, (0, shut_out)]) if shut_out else last.done
+        manifests, batches = [], []
+        for result in results:
+            if result.numbers and not _overlap(result.numbers, done):
+                counts, done = counts + result.tally.counts, merged(done + result.numbers)
+                manifests += result.manifests
+                batches += result.batches
+        return replace(
+            following(head, job.kind, job.id, manifests=manifests, batches=batches, counts=counts, done=done),
+            # An empty collection is bound to no source, so that a mistyped one does not shut out the right one.
+            source=job.source if head.source or manifests else "",
+            settings=job.settings_name,
+            settings_files=head.settings_files | job.settings_files,
         )
 
-    def _switch(self) -> Committed:
-        holder = self._lease.check()
-        last = self._head(holder)
-        steps = list(self._target.between(0, last.number))
+    def _with_own_steps(self, commit: Commit, last: Commit) -> Commit:
+        steps = [*self._own_log.between(0, last.number), commit]
         manifests = [key for step in steps for key in step.manifests]
-        batches = [key for step in steps for key in step.batches]
-        while True:
-            head = self._log.read(self._log.newest(holder.base))
-            self._check_undisturbed(head, holder)
-            commit = self._following(head, manifests=manifests, batches=batches, counts=last.counts, done=last.done)
-            if head.job == self._job.id or not (manifests or _retunes(commit, head)):
-                return Committed(Standing(head.number, last.counts, last.done), [])
-            if self._log.append(commit):
-                return Committed(Standing(commit.number, last.counts, last.done), batches)
+        return replace(commit, manifests=manifests, batches=[key for step in steps for key in step.batches])
 
-    def _staged_manifests(self, attempt: int) -> list[str]:
-        steps = self._target.between(0, self._known.number) if self._staged and attempt else []
-        return [key for step in steps for key in step.manifests]
+    def _kept(self, manifest: str) -> str:
+        """A manifest that changes nothing lies in the work folder, and is copied out if a commit is to name it."""
+        key = manifest.removeprefix(self._work)
+        if key != manifest:
+            self._job.store.write(key, read_checked(self._job.store, manifest))
+        return key
 
     def _loses_too_much(self, plan: Plan, results: Sequence[Result]) -> bool:
         """Whether more than half of the documents would go. One that lives on under another name has only moved."""
         if self._job.allow_removals or plan.removed.removed * 2 <= plan.held_before:
             return False
         store = self._job.store
-        with State.at(self._log, self._head(self._lease.check()).number) as state:
+        with State.at(self._log, self._head().number) as state:
             missing = (state.get(decode_entry(line).document) for line in manifest_lines(store, plan.removals))
             lost = Counter(entry.content.sha256 for entry in missing if entry and entry.content)
             state.apply(manifest_lines(store, [key for result in results for key in result.manifests] + plan.removals))

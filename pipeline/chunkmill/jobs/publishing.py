@@ -5,6 +5,7 @@ from typing import NamedTuple
 import msgspec
 
 from chunkmill.chunking import records
+from chunkmill.collection.layout import work_folder
 from chunkmill.collection.objects import Pack, Parts, encode_lines, pack_manifest, write_packs
 from chunkmill.collection.records import Content, Entry, Ranges
 from chunkmill.jobs import long_pdfs
@@ -37,6 +38,8 @@ def publish(job: Job, batch: Batch, watch: Watch) -> tuple[Result, list[Batch]]:
     chunks = Pack("batches", job.id, {name: made.lines for name, made in chunked.items()})
     entries = [_entry(job, task, chunked.get(task.name), texts, chunks) for task in tasks]
     manifest = pack_manifest(job.id, entries)
+    if all(map(Entry.repeats, entries, (task.previous for task in tasks))):  # Only failures, and the same as before.
+        manifest.key = work_folder(job.id) + manifest.key
     tally = _tally(job, tasks, entries, chunked)
     if not job.dry_run:
         write_packs(job.store, [texts, chunks, manifest])
