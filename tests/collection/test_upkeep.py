@@ -6,7 +6,8 @@ import json
 import pytest
 
 from chunkmill.chunking import cleaning
-from chunkmill.collection.lease import Lease
+from chunkmill.collection.lease import Lease, LostLeaseError
+from chunkmill.collection.log import Log
 from chunkmill.collection.objects import DamageError
 from chunkmill.document import Document
 from chunkmill.errors import UsageError
@@ -14,6 +15,7 @@ from chunkmill.jobs import publishing
 from chunkmill.jobs.committer import Committer
 from chunkmill.jobs.spec import sync_job
 from chunkmill.jobs.stages import process
+from chunkmill.storage import StorageError
 from tests.support.collections import Follower, Library, outcomes, prose
 
 
@@ -108,7 +110,9 @@ def test_compact_keeps_replaced_objects_for_the_grace_period_and_then_purges_the
     assert library.collection.compact(keep_days=0).commit == library.collection.commit == 4
 
 
-def test_compact_beside_a_job_deletes_only_what_dead_jobs_left(library):
+def test_compact_beside_a_job_deletes_only_what_dead_jobs_left(library, monkeypatch):
+    monkeypatch.setattr("chunkmill.jobs.planner.BATCH_DOCUMENTS", 2)
+
     def uncommitted_job():
         job = sync_job(library.source, library.dest)
         Lease(job.store, job.id).acquire(abandoned=lambda other: True)
@@ -117,11 +121,64 @@ def test_compact_beside_a_job_deletes_only_what_dead_jobs_left(library):
 
     dead, _, _ = uncommitted_job()
     job, results, plan = uncommitted_job()
+    assert library.collection.compact(keep_days=0).deleted == 0  # Either of them could still make the first commit.
+    Committer(job).commit(results[:1])
     done = library.collection.compact(keep_days=0)
-    assert (done.beside_job, done.deleted) == (True, 3)
+    assert (done.beside_job, done.deleted) == (True, 6)
     assert not any(dead.id in key for key in library.objects())
     Committer(job).finish(plan, results)
     assert library.chunks() == library.expected()
+
+
+def test_a_job_that_froze_while_committing_cannot_name_what_compact_deleted(library, monkeypatch):
+    append = Log.append
+
+    def freeze_once(log, commit):
+        monkeypatch.setattr(Log, "append", append)
+        Lease(log.store, commit.job, seconds=0).renew()
+        assert library.collection.compact().deleted == 3
+        return append(log, commit)
+
+    library.run()
+    before = library.chunks()
+    library.write("new.md", prose(9))
+    monkeypatch.setattr(Log, "append", freeze_once)
+    with pytest.raises(LostLeaseError):
+        library.run()
+    assert (library.chunks(), library.collection.verify().faults) == (before, [])
+
+
+@pytest.mark.parametrize("read", [Library.chunks, lambda library: library.collection.verify().faults])
+def test_a_reader_goes_on_when_the_history_behind_it_is_forgotten(library, monkeypatch, read):
+    snapshots = Log.snapshots
+
+    def then_compact(log):
+        monkeypatch.setattr(Log, "snapshots", snapshots)
+        found = snapshots(log)
+        assert library.collection.compact(keep_days=0).oldest == 2
+        return found
+
+    library.run()
+    library.write("new.md", prose(9))
+    library.run()
+    expected = read(library)
+    monkeypatch.setattr(Log, "snapshots", then_compact)
+    assert read(library) == expected
+
+
+def test_a_reader_whose_commit_is_purged_is_not_told_of_damage(library, monkeypatch):
+    monkeypatch.setattr("chunkmill.collection.objects.MANIFEST_ENTRIES", 1)
+    library.run()
+    readers = library.collection.chunks(), library.collection.changes(0)
+    for reader in readers:
+        next(reader)
+    library.rechunk(max_tokens=64)
+    library.collection.compact(keep_days=0)
+    for reader in readers:
+        with pytest.raises(StorageError, match="compacted while it was read"):
+            list(reader)
+    with pytest.raises(UsageError, match="choose one from 2 to 3"):
+        library.collection.settings(1)
 
 
 @pytest.mark.parametrize("folder", ["batches", "extractions", "manifests", "settings", "log", "snapshots"])

@@ -49,7 +49,7 @@ class Collection:
 
     def settings(self, commit: int | None = None) -> dict[str, Any]:
         """The settings that the next job starts from, or those of a commit in the `log`."""
-        name = (self._log.head() if commit is None else self._log.read(commit)).settings
+        name = (self._log.head() if commit is None else self._log.kept(commit)).settings
         return read_settings(self._store, name) if name else {}
 
     def chunks(self) -> Iterator[Chunk]:
@@ -59,7 +59,8 @@ class Collection:
 
     def json_lines(self) -> Iterator[bytes]:
         """The same as `chunks`, as stored: one piece of JSON Lines for each document."""
-        with State.at(self._log, self.commit) as state:
+        number = self.commit
+        with self._log.reading(number), State.at(self._log, number) as state:
             slices = filter(None, (entry.chunks for entry in state.by_name()))
             for group, parts in windows(self._store, slices, lambda chunks: [chunks]):
                 yield from (parts[chunks] for chunks in group)
@@ -70,7 +71,8 @@ class Collection:
 
     def documents(self) -> Iterator[DocumentStatus]:
         """Every document that the source was seen to hold, by name."""
-        with State.at(self._log, self.commit) as state:
+        number = self.commit
+        with self._log.reading(number), State.at(self._log, number) as state:
             for entry in state.by_name():
                 status, reason = entry.trouble or ("chunked", None)
                 yield DocumentStatus(entry.document, status, entry.content.count if entry.content else 0, reason)

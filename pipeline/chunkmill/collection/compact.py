@@ -26,7 +26,7 @@ _NUMBERED = re.compile(r"(?:log|snapshots)/\.?(\d{12})\.json.*")
 
 @dataclass(slots=True)
 class Compaction:
-    """What `compact` did. `beside_job` means that a job was writing, so only orphans were deleted."""
+    """What `compact` did. `beside_job` means that a job was writing, so at most orphans were deleted."""
 
     commit: int = 0
     oldest: int = 0
@@ -109,16 +109,23 @@ def _forget(log: Log, job: str, head: Commit, cutoff: datetime) -> None:
 
 
 def _delete_unneeded(log: Log, job: str, report: Compaction) -> None:
-    # In this order, whoever wrote a listed object still holds the lease, or has committed it, or never will.
+    # In this order, whoever wrote a listed object still holds the lease, or has committed it, or has lost the lease.
     items = list(log.store.list())
     holder = Lease(log.store, job).holder()
     head = log.head()
     history = History(log, head)
     if history.damage:
         raise history.damage[0]
-    writer = holder.job if holder and not holder.released and holder.job != job else None
+    holding = holder.job if holder and not holder.released else None
+    writer = None if holding == job else holding
     needed = history.index | history.data
     unneeded = [item for item in items if item.key not in needed and _is_leftover(item, writer, head.oldest)]
+    # A job that lost the lease just as it was committing can still do so, until the lease's holder takes the number.
+    if unneeded and head.job != holding:
+        if holding == job and head.number:
+            head = _append(log, following(head, "compact", job))
+        else:
+            unneeded = []
     log.store.delete(item.key for item in unneeded)
     report.commit, report.oldest = head.number, head.oldest
     report.deleted, report.freed_bytes = len(unneeded), sum(item.size for item in unneeded)

@@ -47,9 +47,10 @@ def changes(log: Log, since: int) -> Iterator[Change]:
 
 def _changes(log: Log, since: int, head: Commit) -> Iterator[Change]:
     moves = (move for move in _moves(log, since, head) if _checksum(move[0]) != _checksum(move[1]))
-    for group, parts in windows(log.store, moves, lambda move: move):
-        for before, after in group:
-            yield from _difference(decode_chunks(parts[before]), decode_chunks(parts[after]))
+    with log.reading(since or head.number):
+        for group, parts in windows(log.store, moves, lambda move: move):
+            for before, after in group:
+                yield from _difference(decode_chunks(parts[before]), decode_chunks(parts[after]))
     yield Change("commit", commit=head.number)
 
 

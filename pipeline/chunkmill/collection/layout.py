@@ -3,6 +3,7 @@
 import os
 import secrets
 import time
+from pathlib import Path
 
 import msgspec
 
@@ -26,8 +27,8 @@ def work_folder(job: str) -> str:
 
 
 def is_collection(store: Store) -> bool:
-    if os.path.isfile(store.url):  # noqa: PTH113 (a Path raises where it may not look)
-        raise UsageError(f"{store.url} is a file, and a collection is a folder; choose another DEST")
+    for place in filter(os.path.isfile, [store.url, *Path(store.url).parents]):  # Unlike a Path's, it never raises.
+        raise UsageError(f"{place} is a file, and a collection is a folder; choose another DEST")
     try:
         found = msgspec.json.decode(store.read(MARKER), type=Marker).format
     except MissingError:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any, TypeVar
@@ -10,7 +11,8 @@ import msgspec
 
 from chunkmill.collection.objects import DamageError, digest
 from chunkmill.collection.records import Commit, Counts, Snapshot
-from chunkmill.storage import MissingError, Store
+from chunkmill.errors import UsageError
+from chunkmill.storage import MissingError, StorageError, Store
 from chunkmill.storage.patience import ahead
 
 T = TypeVar("T")
@@ -109,10 +111,28 @@ class Log:
     def write_snapshot(self, snapshot: Snapshot) -> None:
         self.store.create(numbered("snapshots/", snapshot.commit), _seal(snapshot))
 
-    def recipe(self, number: int) -> tuple[Snapshot, list[Commit]]:
-        """The nearest snapshot and the commits after it, which together give the state at a commit."""
-        start = max((taken for taken in self.snapshots() if taken <= number), default=0)
-        return self.read_snapshot(start), list(self.between(start, number))
+    def snapshot_before(self, number: int) -> int:
+        """The nearest snapshot, which with the commits after it gives the state at a commit."""
+        return max((taken for taken in self.snapshots() if taken <= number), default=0)
+
+    def kept(self, number: int) -> Commit:
+        """A commit that a user has asked for."""
+        head = self.head()
+        first = max(1, head.oldest)
+        if not first <= number <= head.number:
+            kept = f"choose one from {first} to {head.number}" if head.number else "it has no commits yet"
+            raise UsageError(f"commit {number} is not in the collection's history; {kept}")
+        return self.read(number)
+
+    @contextmanager
+    def reading(self, number: int) -> Iterator[None]:
+        """For a reader of the history from this commit on: what `compact` takes from under it is not damage."""
+        try:
+            yield
+        except DamageError:
+            if self.head().oldest > number:
+                raise StorageError(f"{self.store.url} was compacted while it was read; read it again") from None
+            raise
 
     def _unseal(self, key: str, kind: type[T]) -> T:
         try:

@@ -9,20 +9,14 @@ from chunkmill.collection.log import Log, following
 from chunkmill.collection.objects import write_manifests
 from chunkmill.collection.records import Commit, Entry
 from chunkmill.collection.state import State
-from chunkmill.errors import UsageError
 
 
 def rollback(log: Log, number: int) -> Commit:
     job = new_job_id()
     with Lease(log.store, job).held() as holder:
-        head = log.read(holder.base)
-        first = max(1, head.oldest)
-        if not first <= number <= head.number:
-            kept = f"choose one from {first} to {head.number}" if head.number else "it has no commits yet"
-            raise UsageError(f"commit {number} is not in the collection's history; {kept}")
+        head, old = log.read(holder.base), log.kept(number)
         with State.at(log, head.number) as now, State.at(log, number) as then:
             manifests = write_manifests(log.store, job, _restored(now, then, job))
-        old = log.read(number)
         commit = following(
             head, "rollback", job, manifests=manifests, source=old.source, settings=old.settings, restores=number
         )

@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 import msgspec
 
 from chunkmill.collection.log import Log
-from chunkmill.collection.objects import manifest_lines, write_manifests
+from chunkmill.collection.objects import DamageError, manifest_lines, write_manifests
 from chunkmill.collection.records import Content, Entry, Snapshot
 from chunkmill.storage import StorageError
 
@@ -37,9 +37,15 @@ class State:
 
     @classmethod
     def at(cls, log: Log, number: int) -> Self:
-        snapshot, commits = log.recipe(number)
-        keys = snapshot.manifests + [key for commit in commits for key in commit.manifests]
-        return cls(manifest_lines(log.store, keys))
+        while True:
+            start = log.snapshot_before(number)
+            try:
+                snapshot, commits = log.read_snapshot(start), log.between(start, number)
+                keys = snapshot.manifests + [key for commit in commits for key in commit.manifests]
+                return cls(manifest_lines(log.store, keys))
+            except DamageError:
+                if log.snapshot_before(number) <= start:  # Otherwise `compact` has just made a later start.
+                    raise
 
     def __enter__(self) -> Self:
         return self
@@ -110,7 +116,8 @@ def take_snapshot(log: Log, job: str, number: int) -> None:
 
 def snapshot_if_due(log: Log, job: str, number: int) -> None:
     """Not before it would halve the objects to read, so that a huge collection is not rewritten for a few changes."""
-    last, commits = log.recipe(number)
+    start = log.snapshot_before(number)
+    last, commits = log.read_snapshot(start), log.between(start, number)
     if sum(1 + len(commit.manifests) for commit in commits) > max(_SNAPSHOT_AFTER_OBJECTS, len(last.manifests)):
         take_snapshot(log, job, number)
 

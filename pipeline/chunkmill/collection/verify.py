@@ -15,7 +15,7 @@ from chunkmill.collection.objects import (
     unpack_document,
     windows,
 )
-from chunkmill.collection.records import Content
+from chunkmill.collection.records import Commit, Content
 from chunkmill.collection.state import State
 from chunkmill.settings import Settings
 
@@ -32,9 +32,19 @@ class Verification:
 
 
 def verify(log: Log) -> Verification:
+    try:
+        while True:
+            head = log.head()
+            report = _verify_at(log, head)
+            if not report.faults or log.head().oldest == head.oldest:  # Otherwise they may be what `compact` deleted.
+                return report
+    except DamageError as error:
+        return Verification(0, 0, 0, 0, [_line(error)])
+
+
+def _verify_at(log: Log, head: Commit) -> Verification:
     report = Verification(0, 0, 0, 0, [])
     try:
-        head = log.head()
         history = History(log, head)
         for _ in history.attempts(lambda key: len(read_checked(log.store, key)), sorted(history.data)):
             pass
