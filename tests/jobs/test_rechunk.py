@@ -56,6 +56,16 @@ def test_another_ocr_back_end_matters_to_a_run_but_not_to_a_rechunk(library, mon
     assert library.run().documents.extracted == 1
 
 
+@pytest.mark.parametrize("engine", ["vision:small", "monkeyocr"])
+def test_the_ocr_back_end_does_not_matter_to_a_remote_engine(library, monkeypatch, engine):
+    def extractor(installed):
+        monkeypatch.setattr("chunkmill.extract.pdf.backends._is_installed", lambda backend: backend == installed)
+        options = {"engine": engine, "vision_url": "http://127.0.0.1:0/v1", "monkeyocr_url": "http://127.0.0.1:0"}
+        return sync_job(library.source, library.dest, options=options).recipe("a.pdf").extractor("pdf")
+
+    assert extractor(None) == extractor("tesseract")
+
+
 def test_a_watched_file_is_applied_once_for_each_change(library, s3):
     def tick():
         execute(sync_job(library.source, library.dest, config=s3.url("settings.toml"), watch_config=True), 0)

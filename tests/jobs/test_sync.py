@@ -105,6 +105,17 @@ def test_a_document_that_now_fails_keeps_its_chunks_and_is_not_read_again(librar
     assert library.run().documents.failed == 1
 
 
+def test_the_chunks_that_a_failed_document_keeps_follow_new_settings(library, reads):
+    library.run()
+    expected, before = library.expected({"max_tokens": 64}), library.chunks()
+    library.write("1.md", bytes(range(256)) * 9)
+    summary = library.run(max_tokens=64)
+    assert (outcomes(summary), library.chunks()) == ({"chunked": 3, "failed": 1}, expected)
+    assert len(before) + summary.chunks.added - summary.chunks.removed == len(expected)
+    reads.clear()
+    assert (library.run().failures, reads, library.collection.verify().faults) == (summary.failures, [], [])
+
+
 def test_a_failure_is_tried_again_when_the_settings_change_or_on_request(library, reads):
     library.write("big.json", json.dumps({"ferry": "noon"}) + " " * 2**20)
     assert "max_document_mb=1" in library.run(max_document_mb=1).failures[0].error
@@ -265,6 +276,8 @@ def test_wrong_places_are_refused_before_anything_is_written(library, tmp_path):
         (tmp_path / "empty", library.source, "not a collection and already holds 0.md"),
         (library.source, library.source, "inside the collection"),
         (tmp_path / "empty", library.source / "0.md", "is a file"),
+        (tmp_path / "empty", library.source / "0.md/out", "0.md is a file"),
+        (library.source / "*.md", library.dest, "--include"),
         (tmp_path / "missing", library.dest, "does not exist"),
         ("gs://bucket/docs", library.dest, "s3://bucket/prefix"),
     ]:

@@ -32,6 +32,10 @@ class Reading(Struct):
     extractor: str
     stored: Slice | None = None
 
+    @classmethod
+    def of(cls, stored: Content) -> "Reading":
+        return cls(stored.version, stored.size, stored.sha256, stored.format, stored.extractor, stored.extraction)
+
 
 class Share(Struct):
     """A long PDF's pages as ranges. The task hands them out, then reads the one at `index`, and last joins them."""
@@ -59,6 +63,8 @@ class Task(Struct, omit_defaults=True, dict=True):
     packed: bytes = b""
     stages: list[str] = []
     drafts: list[Draft] = []
+    # Why the file failed, while the stages work on its last good extraction instead.
+    setback: Problem | None = None
 
     @property
     def before(self) -> Content | None:
@@ -80,6 +86,12 @@ class Task(Struct, omit_defaults=True, dict=True):
         before, reading = self.before, self.reading
         same_text = before and reading and reading.stored == before.extraction
         return bool(before and same_text and before.chunker == job.recipe(self.name).chunker)
+
+    def fall_back(self, job: Job) -> None:
+        """The chunks that a failed document keeps must still follow the settings, and above all the ceiling."""
+        before, problem = self.before, self.problem
+        if before and problem and problem.reason != EMPTY_FILE and before.chunker != job.recipe(self.name).chunker:
+            self.setback, self.problem, self.reading, self.share = problem, None, Reading.of(before), None
 
     def fail(self, job: Job, error: DocumentError) -> None:
         # A document that had chunks keeps them unless it was emptied, and that is a failure whatever it has become.

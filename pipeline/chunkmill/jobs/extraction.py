@@ -25,8 +25,11 @@ def extract(job: Job, batch: Batch, watch: Watch) -> None:
                 _prepare(job, task, long_pdfs.join(job, task, shares, on_page))
     unread = [task for task in waiting if not task.reading or (task.share and task.share.index is not None)]
     _read(job, unread, watch, reuse=not job.refresh)
+    for task in batch.tasks:
+        if not long_pdfs.is_unfinished(task):
+            task.fall_back(job)
     # The source stands in for a stored extraction that turns out to be damaged.
-    _read(job, _load_stored(job, waiting, watch), watch, reuse=False)
+    _read(job, _load_stored(job, batch.tasks, watch), watch, reuse=False)
     batch.extracted = True
 
 
@@ -46,7 +49,7 @@ def _read(job: Job, tasks: list[Task], watch: Watch, reuse: bool) -> None:
         with working_on(task, job, watch) as on_page:
             if isinstance(fetched, DocumentError):
                 raise fetched
-            data, task.version = fetched
+            (data, task.version), task.setback = fetched, None
             if task.share:
                 long_pdfs.read_share(job, task, data, on_page)
             else:
@@ -74,7 +77,7 @@ def _load_stored(job: Job, tasks: list[Task], watch: Watch) -> list[Task]:
     wanted = [
         (task, task.reading.stored)
         for task in tasks
-        if task.reading and task.reading.stored and not task.is_unchanged(job)
+        if task.reading and task.reading.stored and not (task.problem or task.packed or task.is_unchanged(job))
     ]
     parts = Parts(job.store, (stored for _, stored in wanted))
     for task, stored in wanted:

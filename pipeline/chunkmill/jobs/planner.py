@@ -79,7 +79,7 @@ class Planner:
                 self.plan.tally.counts.unchanged += 1
                 yield None
             elif reusable:
-                yield Task(0, entry.document, content.size, content.version, entry, reading=_stored_reading(content))
+                yield Task(0, entry.document, content.size, content.version, entry, reading=Reading.of(content))
             else:
                 require_source()
                 yield Task(0, entry.document, content.size, content.version, entry)
@@ -105,7 +105,7 @@ class Planner:
         if content and content.version == item.version and content.extractor == recipe.extractor(content.format):
             if not problem and content.chunker == recipe.chunker:
                 return self._settled(entry)
-            reading = _stored_reading(content)
+            reading = Reading.of(content)
         return Task(0, item.key, item.size, item.version, entry, reading=reading)
 
     def _settled(self, entry: Entry) -> Task | None:
@@ -128,10 +128,6 @@ class Planner:
             return True
         before = self._stored_settings(content.settings).for_document(name)
         return extraction_fingerprint(content.format, before) == extraction_fingerprint(content.format, recipe.chosen)
-
-
-def _stored_reading(content: Content) -> Reading:
-    return Reading(content.version, content.size, content.sha256, content.format, content.extractor, content.extraction)
 
 
 def _batched(tasks: Iterable[Task]) -> Iterator[Batch]:

@@ -91,9 +91,8 @@ def _entry(job: Job, task: Task, chunked: _Chunked | None, texts: Pack, chunks: 
     )
     # Chunking a file's last good version again does not mend its newer, broken one.
     problem = task.previous.problem if task.previous and job.kind == "rechunk" and reading.stored else None
-    return Entry(
-        task.name, job.id, content, problem if problem and problem.version != reading.version else None, replaces
-    )
+    lingering = problem if problem and problem.version != reading.version else None
+    return Entry(task.name, job.id, content, task.setback or lingering, replaces)
 
 
 def _tally(job: Job, tasks: list[Task], entries: list[Entry], chunked: dict[str, _Chunked]) -> Tally:
@@ -102,7 +101,7 @@ def _tally(job: Job, tasks: list[Task], entries: list[Entry], chunked: dict[str,
     old = Parts(job.store, (entry.replaces for entry in entries if entry.document in chunked))
     for task, entry in zip(tasks, entries, strict=True):
         made = chunked.get(task.name)
-        if entry.trouble and (task.problem or not entry.chunks):
+        if entry.trouble and (task.problem or task.setback or not entry.chunks):
             tally.count_trouble(task.name, *entry.trouble)
         elif made:
             counts.chunked += 1

@@ -30,7 +30,8 @@ def locate_source(location: Location) -> str:
         try:
             return f"{url.rstrip('/')}/" if stat.S_ISDIR(Path(url).stat().st_mode) else url
         except (FileNotFoundError, NotADirectoryError):
-            raise UsageError(f"the source {url} does not exist") from None
+            cure = "; give a folder, and choose files with --include GLOB" if "*" in url else ""
+            raise UsageError(f"the source {url} does not exist{cure}") from None
         except OSError as error:
             raise StorageError(f"cannot read {url}: {error.strerror}") from None
     parent, _, name = url.rpartition("/")

@@ -205,14 +205,16 @@ def _read_settings_file(place: str) -> bytes:
     try:
         return read_object(place)
     except StorageError as error:
-        raise SettingsError(f"the settings file is of no use: {error}") from None
+        raise SettingsError(f"{error}; check the name of the settings file") from None
 
 
 def _pinned_ocr(settings: Settings) -> dict[str, str]:
     from chunkmill.extract.paged import pin_ocr
 
     engines = {settings.engine, *(settings.under_rules((number,)).engine for number in range(len(settings.rules)))}
-    return {engine: pin_ocr(settings.replace(engine=engine, ocr="auto")).ocr for engine in sorted(engines)}
+    # A remote engine uses no OCR of ours, and what is installed here must not make it read everything again.
+    local = sorted(engine for engine in engines if engine.partition(":")[0] not in ("vision", "monkeyocr"))
+    return {engine: pin_ocr(settings.replace(engine=engine, ocr="auto")).ocr for engine in local}
 
 
 def _globs(globs: Iterable[str]) -> tuple[str, ...]:
