@@ -36,6 +36,20 @@ def test_both_formats_export_the_same_records(library, tmp_path):
     assert "No space left" in chunkmill("export", library.dest, "-o", "/dev/full", status=3).stderr
 
 
+def test_export_writes_through_a_link_and_refuses_a_wrong_place(library, tmp_path):
+    library.run()
+    (tmp_path / "latest").symlink_to("today.jsonl")
+    chunkmill("export", library.dest, "-o", tmp_path / "latest")
+    assert (tmp_path / "today.jsonl").read_text() == chunkmill("export", library.dest, "-o", "-").stdout
+    assert "a folder that exists" in chunkmill("export", library.dest, "-o", tmp_path / "no/such", status=2).stderr
+
+
+def test_a_wrong_option_makes_no_collection(library):
+    for option in (["--workers", -1], ["--callback", "nowhere"]):
+        chunkmill("run", library.source, library.dest, *option, status=2)
+    assert not library.dest.exists()
+
+
 def test_a_retune_from_forecast_to_compaction(library):
     library.run()
     library.write("0.md", prose(9))

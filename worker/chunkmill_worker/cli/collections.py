@@ -1,5 +1,6 @@
 """Commands that read or look after a collection."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,7 +34,7 @@ def _open(dest: str) -> "Collection":
 @click.option("-o", "--output", metavar="FILE", help="Write here, not to standard output.")
 def export(dest: str, format: str | None, output: str | None) -> None:
     """Print the current chunks of the collection DEST."""
-    collection = _open(dest)
+    collection, output = _open(dest), None if output == "-" else output
     parquet = format == "parquet" if format else (output or "").lower().endswith(".parquet")
     if parquet and not output and sys.stdout.isatty():
         raise UsageError("Parquet is not for a terminal; add --output FILE, or redirect it")
@@ -55,7 +56,11 @@ def _opened(output: str | None) -> Iterator[IO[bytes]]:
     if output and "://" in output:
         raise UsageError("--output takes a local file; to write to S3, pipe the export into `aws s3 cp - URL`")
     path = Path(output or "")
-    draft = path.with_name(f".{path.name}.part") if output and (path.is_file() or not path.exists()) else None
+    if output and (path.is_dir() or not path.parent.is_dir()):
+        raise UsageError(f"cannot write {output}; --output takes the name of a file in a folder that exists")
+    # A link, a pipe or a device is written through, never replaced.
+    ordinary = output and not path.is_symlink() and (path.is_file() or not path.exists())
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part") if ordinary else None
     try:
         if output:
             with (draft or path).open("wb") as file:
@@ -133,7 +138,7 @@ def _what(commit: "Commit") -> str:
     if commit.kind == "rollback":
         return f"restored commit {commit.restores}"
     if commit.kind == "compact":
-        return "rewrote stale objects" if commit.manifests else f"history starts at commit {commit.oldest}"
+        return "rewrote stale objects" if commit.manifests else f"history starts at commit {max(1, commit.oldest)}"
     counts = commit.counts
     outcomes = ("chunked", "skipped", "failed", "removed")
     parts = [f"{count:,} {outcome}" for outcome in outcomes if (count := getattr(counts, outcome))]
@@ -169,7 +174,8 @@ def verify(dest: str, as_json: bool) -> None:
         ]
         say(f"Commit {found.commit}: {', '.join(checked)}; {counted(len(found.faults), 'fault')}.")
     if found.faults:
-        say("To mend damaged documents: `chunkmill run SOURCE DEST --refresh`, then `compact DEST --keep-days 0`.")
+        say("To mend batches/ or extractions/: `run SOURCE DEST --refresh`, then `compact DEST --keep-days 0`.")
+        say("Restore any other object from a backup, or run into a new collection.")
         sys.exit(1)
 
 
@@ -191,7 +197,7 @@ def compact(dest: str, keep_days: float, as_json: bool) -> None:
         write_records([done])
         return
     if done.beside_job:
-        say("A job is writing to the collection, so only orphans were deleted; compact again when it has ended.")
+        say("A job is writing to the collection, so all history was kept; compact again when it has ended.")
     say(f"Rewrote {counted(done.rewritten, 'object')}, deleted {done.deleted:,} ({done.freed_bytes / 1e6:,.1f} MB).")
     say(f"History reaches from commit {min(done.commit, max(1, done.oldest))} to {done.commit}.")
 

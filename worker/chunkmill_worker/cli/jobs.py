@@ -30,7 +30,7 @@ _SYNC_OPTIONS = {
 
 _workers = click.option(
     "--workers",
-    type=int,
+    type=click.IntRange(min=0),
     metavar="N",
     help="Worker processes; 0 works in this one, with no time or memory limit.  [default: one for each core]",
 )
@@ -75,7 +75,8 @@ def run(
     """
     from chunkmill.jobs.spec import sync_job
 
-    _run_here(sync_job(source, dest, config=chosen.config, options=chosen.options, **scope), workers, callback, as_json)
+    webhook = _webhook(callback)  # A wrong URL is refused before the collection is made.
+    _run_here(sync_job(source, dest, config=chosen.config, options=chosen.options, **scope), workers, webhook, as_json)
 
 
 @click.command()
@@ -103,13 +104,15 @@ def rechunk(
 
         queue_job(job, wait=True, callback=callback, as_json=as_json)
     else:
-        _run_here(job, workers, callback, as_json)
+        _run_here(job, workers, _webhook(callback), as_json)
 
 
-def _run_here(job: "Job", workers: int | None, callback: str | None, as_json: bool) -> None:
+def _run_here(
+    job: "Job", workers: int | None, webhook: AbstractContextManager["OnProgress | None"], as_json: bool
+) -> None:
     stopped_by = _interrupt_on_signals()
     try:
-        with _webhook(callback) as on_progress:
+        with webhook as on_progress:
             summary = _watched(job, workers, on_progress, as_json)
     except KeyboardInterrupt:
         say("Stopped. Run it again to do what is left.")
