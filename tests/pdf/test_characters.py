@@ -68,3 +68,9 @@ def test_a_page_whose_layout_loses_words_is_read_as_plain_text(monkeypatch):
 
 def test_a_footnote_mark_does_not_join_the_number_after_it():
     assert read(Pdf().at(72, 196, "3", 7).at(76, 200, "1990 was the year.")).text == "3 1990 was the year."
+
+
+def test_what_was_typed_into_a_form_stands_beside_its_label():
+    pdf = Pdf().paragraph(prose("anchor")).at(72, 300, "Name of ship:")
+    pdf.canvas.acroForm.textfield(name="ship", value="Northern Star", x=150, y=487, height=18, fontSize=11)
+    assert blocks(pdf) == [prose("anchor"), "Name of ship: Northern Star"]

@@ -65,8 +65,11 @@ def read_layouts(
         return
     with open_pdf(data) as pdf:
         with PDFIUM:
-            bookmarks = bookmarks_by_page(pdf)
+            bookmarks, is_form = bookmarks_by_page(pdf), pdf.get_formtype() != raw.FORMTYPE_NONE
         for number in numbers:
+            if is_form:  # What was typed into its fields becomes part of the page, once that is opened again.
+                with open_page(pdf, number) as page:
+                    raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
             with open_page(pdf, number) as page:
                 text_page = page.get_textpage()
                 layout = _read_page(
