@@ -66,6 +66,16 @@ def test_the_ocr_back_end_does_not_matter_to_a_remote_engine(library, monkeypatc
     assert extractor(None) == extractor("tesseract")
 
 
+def test_a_job_that_waited_does_not_undo_a_retune_unasked(library):
+    library.run()
+    plain, asked = (sync_job(library.source, library.dest, options=options) for options in ({}, {"max_tokens": 99}))
+    library.rechunk(max_tokens=64)
+    with pytest.raises(UsageError, match="changed while this job waited"):
+        execute(plain, 0)
+    assert library.collection.settings()["max_tokens"] == 64
+    assert execute(asked, 0).documents.chunked == 4
+
+
 def test_a_watched_file_is_applied_once_for_each_change(library, s3):
     def tick():
         execute(sync_job(library.source, library.dest, config=s3.url("settings.toml"), watch_config=True), 0)

@@ -27,8 +27,10 @@ def work_folder(job: str) -> str:
 
 
 def is_collection(store: Store) -> bool:
-    for place in filter(os.path.isfile, [store.url, *Path(store.url).parents]):  # Unlike a Path's, it never raises.
-        raise UsageError(f"{place} is a file, and a collection is a folder; choose another DEST")
+    path = Path(store.url)
+    for place in (path, *path.parents) if path.is_absolute() else ():
+        if os.path.isfile(place):  # noqa: PTH113 (a Path raises where it may not look)
+            raise UsageError(f"{place} is a file, and a collection is a folder; choose another DEST")
     try:
         found = msgspec.json.decode(store.read(MARKER), type=Marker).format
     except MissingError:

@@ -55,7 +55,7 @@ class Committer:
     def planner(self, attempt: int = 0) -> Planner:
         """Attempts count from 0. A later one first shuts out whatever batches of earlier ones are still about."""
         base = self._lease.check().base
-        self._job.check_source(self._log.read(base))
+        self._job.check_against(self._log.read(base))
         key, data = encode_settings(self._job.settings)
         self._job.store.write(settings_key(key), data)
         first = attempt * _NUMBERS_PER_PLAN

@@ -48,6 +48,7 @@ class Job(msgspec.Struct, frozen=True, kw_only=True, dict=True):
 
     `source` ends in a slash unless it is one file. `ocr` is what `ocr=auto` means, for each engine in use.
     `settings_files` has the digest of the file that the settings came from. `spread` shares long PDFs among workers.
+    `inherits` says that the settings are just those that the collection had when the job was made.
     """
 
     id: str
@@ -66,6 +67,7 @@ class Job(msgspec.Struct, frozen=True, kw_only=True, dict=True):
     only_failed: bool = False
     dry_run: bool = False
     spread: bool = True
+    inherits: bool = False
 
     @cached_property
     def store(self) -> Store:
@@ -90,7 +92,10 @@ class Job(msgspec.Struct, frozen=True, kw_only=True, dict=True):
             recipe = self._recipes[id(chosen)] = Recipe(chosen, self.ocr)
         return recipe
 
-    def check_source(self, head: Commit) -> None:
+    def check_against(self, head: Commit) -> None:
+        """Refuses a collection that belongs to another source, or whose new settings the job would undo unasked."""
+        if self.inherits and head.settings != self.settings_name:
+            raise UsageError(f"the settings of {self.dest} changed while this job waited; start it again to use them")
         if head.source not in ("", self.source) and not self.allow_new_source:
             raise UsageError(
                 f"{self.dest} holds the chunks of {head.source}, not of {self.source}; "
@@ -134,7 +139,7 @@ def sync_job(
         refresh=refresh,
         only_failed=only_failed,
     )
-    job.check_source(head)
+    job.check_against(head)
     ensure_collection(store, allow_unsafe_store)
     return job
 
@@ -166,6 +171,7 @@ def retry_job(job: Job) -> Job:
         settings=settings,
         ocr=_pinned_ocr(Settings.from_values(settings)),
         settings_files={},
+        inherits=encode_settings(settings)[0] == head.settings,
         only_failed=True,
     )
 
@@ -198,6 +204,7 @@ def _job(
         settings=settings.stored(),
         ocr=_pinned_ocr(settings),
         settings_files=files,
+        inherits=not config and encode_settings(settings.stored())[0] == head.settings,
     )
 
 
