@@ -15,6 +15,7 @@ from chunkmill.jobs.spec import sync_job
 from chunkmill.storage import open_store
 from chunkmill_tasks.api import enqueue
 from chunkmill_tasks.ledger import keys
+from chunkmill_tasks.lifecycle import editing
 from tests.support.collections import outcomes, prose
 from tests.support.fleet import FILLS_A_BATCH
 from tests.support.pdfs import text_pdf
@@ -207,16 +208,26 @@ def test_a_permanent_storage_error_fails_the_job_at_once(fleet, library, s3):
     assert fleet.ledger.progress(job.id).plans == 1
 
 
-def test_a_job_whose_parked_batch_has_gone_plans_again_and_counts_each_document_once(fleet, library, trap):
+def test_a_ledger_that_disagrees_with_the_collection_plans_again_and_counts_each_document_once(fleet, library, trap):
     library.write("big.txt", FILLS_A_BATCH)
+    library.write("4.pdf", b"%PDF-1.7 and no more")
     gate = trap("wait.md", "WAIT")
     job = tasks.submit(library.source, library.dest, strategy="touchy").job
-    eventually(lambda: gate.tries() and fleet.status(job).documents.chunked == 5, "the other batches")
-    for parked in (library.dest / "work" / job).glob("5n1.*"):
+    eventually(lambda: gate.tries() and fleet.status(job).documents.total == 6, "the other batches")
+
+    def forget_the_names(transaction):
+        with editing(transaction, job) as progress:
+            progress.named.failures.clear()
+
+    fleet.ledger.atomically(forget_the_names)
+    for parked in (library.dest / "work" / job).glob("6n1.*"):
         parked.unlink()
     os.kill(gate.tries()[0], signal.SIGKILL)
     eventually(lambda: len(gate.tries()) == 2)
     gate.cure()
-    assert outcomes(tasks.wait(job)) == {"chunked": 6, "extracted": 6}
+    summary = tasks.wait(job)
+    assert outcomes(summary) == {"chunked": 6, "extracted": 6, "failed": 1}
+    assert [failure.document for failure in summary.failures] == ["4.pdf"]
     assert fleet.ledger.progress(job).plans == 2
+    (library.source / "4.pdf").unlink()
     assert library.chunks() == library.expected()

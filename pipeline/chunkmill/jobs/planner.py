@@ -12,7 +12,7 @@ from chunkmill.extract import extraction_fingerprint
 from chunkmill.jobs.batch import Batch, Reading, Task
 from chunkmill.jobs.source import Source, locate_source
 from chunkmill.jobs.spec import Job
-from chunkmill.jobs.summary import Plan
+from chunkmill.jobs.summary import Plan, Tally
 from chunkmill.settings import Settings
 from chunkmill.storage import Item
 from chunkmill.storage.patience import patiently
@@ -86,6 +86,10 @@ class Planner:
 
     def _concerns(self, entry: Entry | None) -> bool:
         if entry and entry.job == self._job.id:  # Committed and counted before the job was planned again.
+            if entry.trouble and self._job.kind == "run":  # The log has its count, but only the lost plan had its name.
+                named = Tally()
+                named.count_trouble(entry.document, *entry.trouble)
+                self.plan.tally.take_names(named)
             return False
         return not self._job.only_failed or bool(entry and entry.problem and entry.problem.outcome == "failed")
 
