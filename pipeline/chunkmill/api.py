@@ -7,7 +7,7 @@ from typing import Any
 from chunkmill.chunk import Chunk
 from chunkmill.chunking import chunk_document
 from chunkmill.document import Document
-from chunkmill.errors import DocumentError, LimitError
+from chunkmill.errors import DocumentError
 from chunkmill.extract import check_size, extract
 from chunkmill.settings import Settings, load_settings
 

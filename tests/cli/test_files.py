@@ -89,3 +89,9 @@ def test_small_commands_import_no_heavy_library(file):
 
 def test_every_public_name_can_be_imported():
     assert [getattr(api, name).__name__ for name in api.__all__] == api.__all__
+
+
+def test_a_file_that_only_claims_to_be_a_pdf_is_told_so(tmp_path):
+    (tmp_path / "a.pdf").write_text("junk")
+    with pytest.raises(api.DocumentError, match="is not a PDF"):
+        api.chunk_file(tmp_path / "a.pdf")

@@ -66,6 +66,14 @@ def test_the_ocr_back_end_does_not_matter_to_a_remote_engine(library, monkeypatc
     assert extractor(None) == extractor("tesseract")
 
 
+def test_moving_a_remote_service_extracts_nothing_again(library):
+    def extractor(url):
+        options = {"engine": "vision:small", "vision_url": url}
+        return sync_job(library.source, library.dest, options=options).recipe("a.pdf").extractor("pdf")
+
+    assert extractor("http://127.0.0.1:0/v1") == extractor("http://127.0.0.1:0/new/v1")
+
+
 def test_a_job_that_waited_does_not_undo_a_retune_unasked(library):
     library.run()
     plain, asked = (sync_job(library.source, library.dest, options=options) for options in ({}, {"max_tokens": 99}))

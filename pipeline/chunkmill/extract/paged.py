@@ -17,8 +17,10 @@ OnPage = Callable[[int, int], None]
 
 def count_pages(data: bytes, format: str, settings: Settings) -> int:
     """All the pages of the file. `settings.page_numbers` says which of them are read, and there is at least one."""
-    from chunkmill.extract.pdf.files import page_count  # Loads PDFium, which `pin_ocr` and `assemble` do without.
+    from chunkmill.extract.pdf.files import is_pdf, page_count  # Loads PDFium, which `assemble` does without.
 
+    if format == "pdf" and not is_pdf(data):
+        raise DocumentError("it is named .pdf but is not a PDF; export or download it again, or correct its name")
     count = page_count(data, settings)
     wanted = settings.page_numbers(count)
     if not wanted:

@@ -46,13 +46,9 @@ class EngineSettings(Group):
     ] = "auto"
     ocr_languages: Annotated[str, Field(description="Tesseract's languages, such as `eng+deu`.")] = "eng"
     model_folder: Annotated[str | None, Field(description="A folder of your own models for `deepdoc`.")] = None
-    vision_url: Annotated[
-        str | None, Field(description="Base URL of an OpenAI-compatible API, ending in `/v1`, for `vision:<model>`.")
-    ] = None
     vision_prompt: Annotated[str | None, Field(description="Replaces the instruction sent with each page.")] = None
     vision_max_tokens: Annotated[int, Field(gt=0, description="The longest reply asked of the vision model.")] = 8192
     describe_figures: Annotated[bool, Field(description="Have `vision:<model>` describe figures and images.")] = True
-    monkeyocr_url: Annotated[str | None, Field(description="Base URL of a MonkeyOCR service.")] = None
 
     @field_validator("engine")
     @classmethod
@@ -69,13 +65,6 @@ class EngineSettings(Group):
         if not match or (match[2] and int(match[2]) < int(match[1])):
             raise ValueError("write a page or a range, counting from 1: 3, 3-10 or 3-")
         return match[0]
-
-    @field_validator("vision_url", "monkeyocr_url")
-    @classmethod
-    def _url_without_secret(cls, url: str | None) -> str | None:
-        if url and not re.fullmatch(r"https?://[^/@?\s]+(/[^?\s]*)?", url):
-            raise ValueError("write an http(s) URL with no password or query, because settings are stored")
-        return url
 
     def page_numbers(self, page_count: int) -> range:
         """The pages to read in a document that has `page_count` of them."""

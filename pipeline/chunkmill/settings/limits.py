@@ -18,5 +18,3 @@ class Limits(Group):
     max_memory_mb: Annotated[int, Field(gt=0, description="The most memory that a worker process may hold.")] = 4096
     time_limit_seconds: Annotated[float, Field(gt=0, description="The time allowed for one document.")] = 300
     time_limit_seconds_per_page: Annotated[float, Field(ge=0, description="Added to that for each page.")] = 30
-    remote_concurrency: Annotated[int, Field(gt=0, description="Requests in flight to a remote engine.")] = 4
-    remote_timeout_seconds: Annotated[float, Field(gt=0, description="The wait for a remote engine's reply.")] = 120

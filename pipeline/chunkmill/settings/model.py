@@ -16,6 +16,7 @@ from chunkmill.settings.chunking import CleaningSettings, RecordSettings, SizeSe
 from chunkmill.settings.extraction import EngineSettings, TextSettings
 from chunkmill.settings.layers import stacked
 from chunkmill.settings.limits import Limits
+from chunkmill.settings.remote import RemoteSettings
 
 CHUNKING_GROUPS = (SizeSettings, StrategySettings, TableSettings, CleaningSettings, RecordSettings)
 
@@ -33,6 +34,7 @@ class BundleSettings(Group):
 class Settings(
     BundleSettings,
     Limits,
+    RemoteSettings,
     EngineSettings,
     TextSettings,
     RecordSettings,
