@@ -81,6 +81,11 @@ class Task(Struct, omit_defaults=True, dict=True):
             self._manuscripts.append(Manuscript(document, self.name, job.recipe(self.name).settings))
         return self._manuscripts[0]
 
+    def drop_manuscript(self) -> None:
+        """Frees it now. Its parts refer back to it, so it would otherwise wait for the garbage collector."""
+        if self._manuscripts:
+            vars(self._manuscripts.pop()).clear()
+
     def is_unchanged(self, job: Job) -> bool:
         """Whether the chunks that it has are those that it would get."""
         before, reading = self.before, self.reading

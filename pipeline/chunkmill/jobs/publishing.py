@@ -65,6 +65,7 @@ def _chunk_records(job: Job, tasks: list[Task], watch: Watch) -> dict[str, _Chun
             with working_on(task, job, watch):
                 made = records(task.manuscript(job), task.drafts)
                 chunked[task.name] = _Chunked(encode_lines(made), {chunk.id: chunk.tokens for chunk in made})
+            task.drop_manuscript()
     return chunked
 
 

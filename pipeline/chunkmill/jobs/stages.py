@@ -34,6 +34,8 @@ def advance(job: Job, batch: Batch, stage: str, watch: Watch) -> None:
             with working_on(task, job, watch):
                 while task.stages and task.stages[0] in due:
                     task.drafts = CHUNKING_STAGES[task.stages.pop(0)](task.manuscript(job), task.drafts)
+            if stage != "publish":  # The next stage is another process's.
+                task.drop_manuscript()
 
 
 def process(job: Job, batch: Batch, watch: Watch = unwatched) -> tuple[Result, list[Batch]]:
