@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import pytest
 import standardwebhooks
-from msgspec.structs import replace
 
 import chunkmill_tasks as tasks
 from chunkmill.errors import UsageError
@@ -105,7 +104,12 @@ def test_only_the_last_event_is_offered_for_more_than_a_minute_and_a_half(events
         assert pauses.pop() is None
         assert 60 < sum(pauses) < 120
         assert sender.offer(receiver.url, finished, 1000) == pytest.approx(SLOW_PACE_SECONDS, rel=0.1)
-    assert sender.offer(receiver.url, replace(finished, sequence=9), 0) < 1  # Nothing listens now.
+    assert sender.offer("http://127.0.0.1:0/", started, 0) < 1  # No server can listen on port 0.
+
+
+def test_retry_after_is_obeyed(events):
+    with Receiver(lambda event: 429) as receiver:
+        assert Sender().offer(receiver.url, events[0], 0) == 42
 
 
 def test_both_keys_sign_while_one_replaces_the_other(events, monkeypatch):

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import pytest
 
 from chunkmill.errors import UsageError
+from chunkmill_tasks.app import celery_app
 from chunkmill_tasks.connection import Address
 from tests.support.fleet import Fleet
 from tests.support.processes import eventually, free_port
@@ -93,6 +94,10 @@ def test_a_job_outlives_a_sentinel_failover(tmp_path, library, trap):
         worker = fleet.worker()
         waiting = fleet.start("submit", library.source, library.dest, "--strategy", "touchy", "--wait")
         eventually(gate.tries)
+        inspection = celery_app(fleet.ledger.address).control.inspect(timeout=60, limit=1)
+        shown = str([inspection.stats(), inspection.conf()])  # What Flower asks for.
+        assert "prefetch_count" in shown and "master_name" in shown
+        assert "watcher" not in shown and "s3cret" not in shown
 
         master.kill()
         gate.cure()

@@ -30,6 +30,7 @@ def next_job(fleet):
 @pytest.fixture
 def scheduler(fleet):
     service = fleet.start("scheduler")
+    service.says("now sends the ticks")
     yield service
     for left in schedules.listings(fleet.ledger):
         schedules.remove(fleet.ledger, left.name)

@@ -21,6 +21,8 @@ class Receiver:
                     receiver.events.append(json.loads(body))
                 self.send_response(status)
                 self.send_header("location", "/elsewhere")
+                if status == 429:
+                    self.send_header("retry-after", "42")
                 self.end_headers()
 
             def log_message(self, *_):

@@ -63,6 +63,13 @@ def run_worker(ledger: Ledger, queues: list[str], slots: int, alive_file: Path |
                 for number in (signal.SIGINT, signal.SIGTERM):
                     signal.signal(number, lambda *_: _drain(watchdog))
 
+            def stats(self) -> dict[str, Any]:
+                """Flower shows these, and the transport's options may hold the Sentinels' password."""
+                stats: dict[str, Any] = super().stats()
+                if isinstance(stats.get("broker"), dict):
+                    del stats["broker"]["transport_options"]
+                return stats
+
         app = celery_app(ledger.address)
         app.conf.update(chunkmill_address=ledger.address, chunkmill_slots=folder, imports=_TASK_MODULES)
         app.steps["worker"].add(Keeper)
