@@ -25,7 +25,8 @@ from chunkmill_tasks.records import PREFIX, Order
 TICK = PREFIX + "tick"
 SCHEDULES = "chunkmill:schedules"
 LAST_TICKS = "chunkmill:ticks"
-_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_CRON_NAMES = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
 
 log = logging.getLogger("chunkmill.schedules")
 
@@ -194,15 +195,17 @@ def _moment(seconds: float) -> datetime:
 
 
 def _interval(every: str) -> BaseSchedule:
-    match = re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([smhd]?)", every.strip().lower())
+    match = re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([smhd])", every.strip().lower())
     if not match or (seconds := float(match[1]) * _SECONDS[match[2]]) < 1:
-        raise UsageError(f"cannot tick every {every!r}; write a second or more, as 90s, 15m, 6h or 1d")
+        raise UsageError(f"cannot tick every {every!r}; write a second or more with its unit, as 90s, 15m, 6h or 1d")
     return interval(seconds)
 
 
 def _crontab(expression: str) -> BaseSchedule:
     try:
-        minute, hour, day, month, weekday = expression.split()
+        if len(parts := _CRON_NAMES.get(expression, expression).split()) != 5:
+            raise ValueError("it needs five fields")
+        minute, hour, day, month, weekday = parts
         timing = crontab(minute, hour, weekday, day, month)
         timing.remaining_estimate(datetime.now(UTC))  # Raises for a date that never comes.
     except (ValueError, ParseException, RuntimeError) as error:

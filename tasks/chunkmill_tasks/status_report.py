@@ -54,10 +54,10 @@ def job_status(ledger: Ledger, job: str) -> Status:
 
 
 def recent_statuses(ledger: Ledger) -> list[Status]:
-    """Every open job and the newest of the others, oldest first. A job's id starts with its time."""
+    """Every open job and the newest of the others, newest first. A job's id starts with its time."""
     newest = sorted(ledger.redis.zrangebyscore(JOBS, ledger.now(), "inf"))[-LISTED_JOBS:]
     statuses = []
-    for job in sorted({*newest, *ledger.active_jobs()}):
+    for job in sorted({*newest, *ledger.active_jobs()}, reverse=True):
         try:
             statuses.append(job_status(ledger, job))
         except UnknownJobError:  # It has just expired.

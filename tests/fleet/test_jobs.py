@@ -106,6 +106,7 @@ def test_cancel_keeps_what_is_finished_and_frees_the_slot_and_the_collection(fle
     eventually(lambda: not any(beat.activities for beat in fleet.ledger.heartbeats().values()), "the slot")
     gate.cure()
     assert tasks.cancel(job).state == "cancelled"
+    assert "`submit` again does the rest" in fleet.chunkmill("retry", job, "--wait").stderr
     assert outcomes(library.run()) == {"chunked": 1, "extracted": 1, "unchanged": 5}
 
 

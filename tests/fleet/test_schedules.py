@@ -115,6 +115,8 @@ def test_cron_is_in_utc_and_has_no_tick_at_once(fleet, scheduler, library):
     due = listing(fleet).next_tick
     assert (due.hour, due.minute, listing(fleet).last_tick) == (hour, 30, None)
     assert 0 < (due - datetime.now(UTC)).total_seconds() < 3 * 3600
+    fleet.chunkmill("schedule", "add", library.source, library.dest, "--cron", "@monthly", "--name", "nightly")
+    assert f"{listing(fleet).next_tick:%d %H:%M}" == "01 00:00"
 
 
 @pytest.mark.parametrize(
@@ -122,7 +124,8 @@ def test_cron_is_in_utc_and_has_no_tick_at_once(fleet, scheduler, library):
     [
         ({"every": "soon"}, "90s, 15m, 6h or 1d"),
         ({"every": "0.2s"}, "a second or more"),
-        ({"cron": "* * *"}, "no cron expression"),
+        ({"every": "15"}, "with its unit"),
+        ({"cron": "* * *"}, "five fields"),
         ({"cron": "0 0 31 2 *"}, "no cron expression"),
         ({"cron": "0 0 1 * 1"}, "not both"),
         ({"name": "a b"}, "cannot name a schedule"),

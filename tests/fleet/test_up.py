@@ -32,7 +32,7 @@ def test_up_is_a_whole_fleet_on_loopback_that_mends_itself_and_stops_cleanly(tmp
         eventually(lambda: len(up.children()) == 4)
         again = fleet.chunkmill("submit", library.source, library.dest, "--wait")
         assert "4 documents: 4 unchanged" in again.stderr
-        assert len(fleet.records("status", "--json")) == 2
+        assert [job["documents"]["chunked"] for job in fleet.records("status", "--json")] == [0, 4]  # Newest first.
 
         family = psutil.Process(up.process.pid).children(recursive=True)
         assert up.stop(signal.SIGINT) == 0

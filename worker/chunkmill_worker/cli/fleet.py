@@ -105,6 +105,8 @@ def retry(job: str, wait: bool, as_json: bool) -> None:
 
     with connected() as ledger:
         again, callback = retry_of(ledger, job)
+        if (state := ledger.progress(job).outcome) != "done":
+            say(f"Job {job} ended as {state}. This tries only the failed documents; `submit` again does the rest.")
     queue_job(again, wait=wait, callback=callback, as_json=as_json)
 
 
@@ -198,7 +200,7 @@ def _screen(live: bool) -> Iterator[Callable[[list[str]], None]]:
         from rich.text import Text
 
         with Live(auto_refresh=False) as screen:
-            yield lambda lines: screen.update(Text("\n".join(lines)), refresh=True)
+            yield lambda lines: screen.update(Text("\n".join(lines), no_wrap=True, overflow="ellipsis"), refresh=True)
         return
 
     def draw(lines: list[str]) -> None:

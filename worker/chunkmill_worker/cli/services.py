@@ -77,7 +77,8 @@ def flower(host: str, port: int) -> None:
 def up(concurrency: int | None, flower_port: int) -> None:
     """Start a private Redis, a worker, the scheduler and Flower on this machine, and keep them running.
 
-    `submit`, `status` and `schedule` find that Redis by themselves. If CHUNKMILL_REDIS_URL is set, its Redis is used.
+    `submit`, `status` and `schedule` find that Redis by themselves. It keeps its data in ~/.local/state/chunkmill,
+    or under XDG_STATE_HOME. If CHUNKMILL_REDIS_URL is set, its Redis is used.
     """
     from chunkmill_tasks.logs import start_logging
     from chunkmill_worker.supervisor import run_everything
