@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import pytest
 
-from chunkmill import load_settings
-from chunkmill.chunking import STAGES, Manuscript
+from chunkmill import DocumentError, load_settings
+from chunkmill.chunking import STAGES, Manuscript, records
 from chunkmill.document import Document
 from tests.support.chunks import chunked, own_text, paged, sentences, table, texts
 
@@ -139,3 +139,9 @@ def test_only_prose_is_quoted_as_overlap(following):
 def test_no_stage_crosses_a_page_edge_under_the_page_strategy():
     pages = ["The gate is", "open today."]
     assert texts(paged(*pages), strategy="page", overlap=20) == pages
+
+
+def test_a_stage_that_drops_text_fails_the_document():
+    manuscript = Manuscript(paged("One.", "Two."), "a.pdf", load_settings())
+    with pytest.raises(DocumentError, match="would lose text near line 1"):
+        records(manuscript, STAGES["split"](manuscript, [])[:1])

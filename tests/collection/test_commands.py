@@ -80,3 +80,9 @@ def test_a_place_that_cannot_be_used_is_one_line(library, s3, monkeypatch):
     for done, words in zip(complaints, ["no collection", "create the bucket", "Could not connect"], strict=True):
         [line] = done.stderr.splitlines()
         assert words in line
+
+
+def test_a_collection_is_refused_as_a_source_and_csv_as_an_export(library, tmp_path):
+    library.run()
+    assert "is itself a collection" in chunkmill("run", library.dest, tmp_path / "other", status=2).stderr
+    assert "JSON Lines or Parquet" in chunkmill("export", library.dest, "-o", tmp_path / "a.csv", status=2).stderr

@@ -45,8 +45,8 @@ def test_the_extension_says_how_to_read_and_rules_follow_the_source():
 
 
 def test_a_wrong_setting_is_refused_at_once():
-    with pytest.raises(SettingsError, match="chunk_overlap"):
-        ChunkmillTextSplitter(chunk_overlap=20)
+    with pytest.raises(SettingsError, match="unknown setting"):
+        ChunkmillTextSplitter(chunk_overlaps=20)
 
 
 def test_the_loader_fills_a_vector_store_with_pages_and_flat_metadata(monkeypatch):

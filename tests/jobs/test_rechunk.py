@@ -102,3 +102,11 @@ def test_a_watched_file_is_applied_once_for_each_change(library, s3):
     s3.put("settings.toml", b"max_tokens = 100")
     assert tick() == 100
     assert library.chunks() == library.expected()
+
+
+def test_a_back_end_that_is_not_installed_is_refused_before_it_is_stored(library, monkeypatch):
+    library.run()
+    monkeypatch.setattr("chunkmill.extract.pdf.backends._is_installed", lambda backend: False)
+    with pytest.raises(SettingsError, match="'ocr' extra"):
+        library.run(ocr="rapidocr")
+    assert library.collection.settings()["ocr"] == "auto"

@@ -77,7 +77,8 @@ def test_other_tools_names_are_accepted(given, expected):
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ({"max_token": 100}, r"unknown setting 'max_token' \(did you mean max_tokens\?\); the settings are"),
+        ({"max_token": 100}, "unknown setting 'max_token'; did you mean max_tokens"),
+        ({"zzz": 1}, "the settings are: .* max_tokens"),
         ({"max_tokens": 15}, "max_tokens=15: input should be greater than or equal to 16"),
         ({"max_tokens": 50, "min_tokens": 60}, "must not be above max_tokens"),
         ({"metadata": {"lines": 2}}, "give your field another name"),
@@ -128,3 +129,10 @@ def test_a_settings_file_that_cannot_be_read_is_named(data, message):
 
 def test_an_accent_is_the_same_however_it_is_stored():
     assert load_settings(id_namespace="mu\u0308hle").id_namespace == "mühle"
+
+
+def test_a_misspelt_variable_is_refused_and_an_unrelated_one_is_not():
+    with pytest.raises(SettingsError, match="did you mean CHUNKMILL_MAX_TOKENS"):
+        resolve({}, {}, {"CHUNKMILL_MAX_TOKEN": "50"})
+    others = ("REDIS_URL", "CALLBACK_SECRET", "VISION_API_KEY", "COMPLETE", "PORT", "FLOWER_SERVICE_HOST")
+    assert resolve({}, {}, {f"CHUNKMILL_{name}": "1" for name in others}) == load_settings()

@@ -9,10 +9,12 @@ from chunkmill.chunking.draft import Draft
 from chunkmill.chunking.manuscript import Manuscript
 from chunkmill.chunking.structure.blocks import overlapping
 from chunkmill.chunking.structure.front_matter import front_matter
+from chunkmill.errors import DocumentError
 
 
 def records(manuscript: Manuscript, drafts: list[Draft]) -> list[Chunk]:
     document, settings, text = manuscript.document, manuscript.settings, manuscript.text
+    _refuse_gaps(text, drafts)
     shared = {"front_matter": front_matter(text), "properties": document.metadata}
     shared = {key: value for key, value in shared.items() if value}
     pages = [page for page in document.pages if page.start < page.end]
@@ -51,6 +53,15 @@ def records(manuscript: Manuscript, drafts: list[Draft]) -> list[Chunk]:
         )
         repeats[draft.text] += 1
     return chunks
+
+
+def _refuse_gaps(text: str, drafts: list[Draft]) -> None:
+    """Whatever goes wrong in a parser or a stage, text is never lost in silence."""
+    ends, starts = [0, *(draft.end for draft in drafts)], [*(draft.start for draft in drafts), len(text)]
+    for end, start in zip(ends, starts, strict=True):
+        if text[end:start].strip():
+            line = text.count("\n", 0, end) + 1
+            raise DocumentError(f"a bug in Chunkmill would lose text near line {line}; please report it")
 
 
 def chunk_id(namespace: str, document: str, text: str, repeat: int) -> str:

@@ -103,6 +103,10 @@ class Tuning:
         return self.trials[0]
 
     @property
+    def has_gained(self) -> bool:
+        return not self.gain.is_noise and self.gain.estimate.mean > 0
+
+    @property
     def verdict(self) -> str:
         if self.winner is self.current:
             return "Nothing tried beat the current settings."

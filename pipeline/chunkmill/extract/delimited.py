@@ -18,7 +18,7 @@ Row = list[str]
 
 _DELIMITERS = "\t;|,"  # Of two that fit alike, the one that is rarer within values wins.
 _EXCEL_HINT = re.compile(r'"?sep=([^"\\\n])"?[,;\t]*\n', re.I)
-_COMMENTS = re.compile(r"(?:# .*\n)*+")
+_COMMENTS = re.compile(r"(?>(?:# .*\n)*)")
 _DECIMAL_COMMA = re.compile(r"(?<![\d,])(\d++),(?=\d++(?:;|$))", re.M)
 
 
@@ -93,7 +93,7 @@ def _value_pattern(delimiter: str) -> re.Pattern[str]:
     padding = "" if delimiter == " " else " *+"
     # A quote that is still open at a later line's tab was only text.
     opening = r'"(?![^"\n]*+\n[^"\t]*+\t)' if delimiter == "\t" else '"'
-    quoted = rf'{opening}(?:((?:[^"]++|"")*+)|((?:[^"\\]++|\\.)*+))"{padding}'
+    quoted = rf'{opening}(?:((?>(?:[^"]++|"")*))|((?>(?:[^"\\]++|\\.)*)))"{padding}'
     return re.compile(rf"{padding}(?:{quoted}|([^{mark}\n]*+))(?:({mark})|\n|\Z)")
 
 

@@ -19,9 +19,9 @@ _OLE_STREAMS = {"WordDocument": "doc", "PowerPoint Document": "ppt", "__nameid_v
 _OLE_STREAMS |= {"Workbook": "xls", "Book": "xls"}
 
 _HTML = re.compile(
-    r"\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--.*?-->\s*+)*+<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S
+    r"\s*+(?:<\?xml[^>]*+>\s*+)?(?>(?:<!--.*?-->\s*+)*)<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S
 )
-_MAIL_HEADERS = re.compile(r"(?:From .*\n)?(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+){2,}")
+_MAIL_HEADERS = re.compile(r"(?:From .*\n)?(?:[!-9;-~]++:.*+\n(?>(?:[ \t].*+\n)*)){2,}")
 _MAIL_ONLY_HEADER = re.compile(r"^(?:mime-version|message-id|received|return-path):", re.I | re.M)
 _MARKDOWN = re.compile(r"\A(?:---\n\w+:|#{1,6} \S)|\n\n#{2,6} \S|^```\w*$|^\|? ?:?-{3,}:? ?\|", re.M)
 _SHEBANG = re.compile(r"#!\s*\S*/(?:env\s+)?([a-z]+)")

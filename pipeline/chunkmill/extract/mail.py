@@ -23,7 +23,7 @@ _FACTS = {"title": "Subject", "from": "From", "date": "Date"}
 _NEXT_MESSAGE = re.compile(rb"\n\r?\n(?=From \S++ .*+\n[!-9;-~]++:)")  # In a mailbox file.
 _MAX_HEADER_LENGTH = 20_000  # The standard library takes quadratic time over a header's words.
 _ENCODED_WORD = r"=\?[\w*.:-]++\?[bBqQ]\?[ ->@-~]*+\?="
-_ENCODED_WORDS = re.compile(f"{_ENCODED_WORD}(?: ?{_ENCODED_WORD})*+")
+_ENCODED_WORDS = re.compile(f"{_ENCODED_WORD}(?>(?: ?{_ENCODED_WORD})*)")
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 

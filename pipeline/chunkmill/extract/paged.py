@@ -7,10 +7,10 @@ from chunkmill.errors import DocumentError, LimitError
 from chunkmill.extract.engines import load_engine
 from chunkmill.extract.engines.layout import PageLayout
 from chunkmill.extract.pdf.assembly import document_of
-from chunkmill.extract.pdf.backends import pin_ocr
+from chunkmill.extract.pdf.backends import check_installed, pin_ocr
 from chunkmill.settings import Settings
 
-__all__ = ["assemble", "count_pages", "extract_paged", "pin_ocr", "read_pages"]
+__all__ = ["assemble", "check_installed", "count_pages", "extract_paged", "pin_ocr", "read_pages"]
 
 OnPage = Callable[[int, int], None]
 

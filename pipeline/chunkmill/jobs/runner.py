@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from chunkmill.collection.lease import Lease
 from chunkmill.collection.log import Log
 from chunkmill.errors import ChunkmillError, UsageError
+from chunkmill.extract.paged import check_installed
 from chunkmill.jobs.backlog import Backlog
 from chunkmill.jobs.batch import Batch, Result
 from chunkmill.jobs.child import CrashError
@@ -23,6 +24,7 @@ from chunkmill.jobs.publishing import merged
 from chunkmill.jobs.spec import Job
 from chunkmill.jobs.stages import give_up
 from chunkmill.jobs.summary import JobState, Narrator, OnProgress, PageProgress, Standing, Summary, Tally, summarize
+from chunkmill.settings import Settings
 from chunkmill.storage.patience import patiently
 
 TRIES = 3
@@ -45,6 +47,8 @@ def execute(
     size = available_cores() if workers is None else workers
     if size < 0:
         raise UsageError(f"cannot run with {size} workers; choose 1 or more, or 0 to work in this process")
+    if job.kind == "run" and not job.inherits:  # Before the collection takes settings that cannot work here.
+        check_installed(Settings.from_values(job.settings))
     job = replace(job, spread=job.spread and size > 1)
     with ExitStack() as stack:
         if job.dry_run:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 
 from chunkmill.chunking import chunking_fingerprint
-from chunkmill.collection.layout import ensure_collection, is_collection, new_job_id, require_collection
+from chunkmill.collection.layout import MARKER, ensure_collection, is_collection, new_job_id, require_collection
 from chunkmill.collection.log import EMPTY, Log, release
 from chunkmill.collection.objects import digest, encode_settings, read_settings
 from chunkmill.collection.records import Commit, Outcome
@@ -128,6 +128,8 @@ def sync_job(
     found = locate_source(source)
     if found.startswith(f"{store.url}/"):
         raise UsageError(f"the source {found} lies inside the collection {store.url}; choose another DEST")
+    if os.path.isfile(f"{found}{MARKER}") and os.path.isdir(f"{found}log"):  # noqa: PTH112, PTH113 (a Path may raise)
+        raise UsageError(f"the source {found} is itself a collection; name the documents first, then the collection")
     head = Log(store).head() if is_collection(store) else EMPTY
     job = msgspec.structs.replace(
         _job("run", found, store, head, config, options or {}, environ, watch_config),

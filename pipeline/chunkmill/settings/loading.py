@@ -6,6 +6,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_origin
 
@@ -39,8 +40,13 @@ def resolve(options: Mapping[str, Any], base: Mapping[str, Any], environ: Mappin
 
 def from_environment(environ: Mapping[str, str] = os.environ) -> dict[str, Any]:
     """The layer that `CHUNKMILL_*` variables make."""
-    texts = {key: environ.get(f"CHUNKMILL_{key.upper()}") for key in Settings.model_fields}
-    return {key: parse_value(key, text) for key, text in texts.items() if text}
+    keys = {f"CHUNKMILL_{key.upper()}": key for key in Settings.model_fields}
+    given = [name for name in environ if name.startswith("CHUNKMILL_") and environ[name]]
+    for name in set(given) - keys.keys():
+        # Only a near miss is refused, because Kubernetes sets variables such as CHUNKMILL_PORT by itself.
+        if close := get_close_matches(name.removeprefix("CHUNKMILL_").lower(), keys.values(), n=1, cutoff=0.85):
+            raise SettingsError(f"the variable {name} names no setting; did you mean CHUNKMILL_{close[0].upper()}?")
+    return {keys[name]: parse_value(keys[name], environ[name]) for name in given if name in keys}
 
 
 def parse_value(key: str, text: str) -> Any:

@@ -105,8 +105,8 @@ def _explained(error: Mapping[str, Any]) -> str:
         return str(message)
     key = str(error["loc"][0])
     if error["type"] == "extra_forbidden":
-        close = difflib.get_close_matches(key.lower(), Settings.model_fields, n=1)
-        guess = f" (did you mean {close[0]}?)" if close else ""
-        return f"unknown setting {key!r}{guess}; the settings are: {', '.join(sorted(Settings.model_fields))}"
+        if close := difflib.get_close_matches(key.lower(), Settings.model_fields):
+            return f"unknown setting {key!r}; did you mean {' or '.join(close)}? `chunkmill init -` lists them all"
+        return f"unknown setting {key!r}; the settings are: {', '.join(sorted(Settings.model_fields))}"
     shown = "" if key.endswith("_url") else f"={error['input']!r}"  # A refused URL may hold a password.
     return f"{key}{shown}: {message[0].lower()}{message[1:]}"

@@ -17,7 +17,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "overlap": 6.25,  # 128 of 2048 characters
         "remove_image_references": True,
     },
-    "heading": {"strategy": "heading", "packing": "greedy", "max_tokens": 512, "min_tokens": None, "overlap": 0},
+    "heading": {"strategy": "heading", "packing": "greedy", "max_tokens": 512, "overlap": 0},
     "general": _SENTENCES | {"max_tokens": 500, "max_chars": 1000, "overlap": 10},
     "technical": _SENTENCES | {"max_tokens": 400, "max_chars": 800, "overlap": 15},
     "narrative": _SENTENCES | {"max_tokens": 750, "max_chars": 1500, "overlap": 10},

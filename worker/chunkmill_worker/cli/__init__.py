@@ -11,10 +11,27 @@ import click
 from chunkmill.errors import ChunkmillError
 from chunkmill_worker.cli.output import complain
 
-COMMAND_MODULES = ("files", "jobs", "collections", "fleet", "schedules", "services", "quality", "setup")
+SECTIONS = {
+    "On this machine": ("jobs", "files"),
+    "Collections": ("collections",),
+    "On workers": ("fleet", "schedules", "services"),
+    "Choosing settings": ("quality",),
+    "Setting up": ("setup",),
+}
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+def _commands(modules: tuple[str, ...]) -> list[click.Command]:
+    return [command for module in modules for command in import_module(f"{__name__}.{module}").COMMANDS]
+
+
+class _Sectioned(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, modules in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{one.name:10}", one.get_short_help_str(200)) for one in _commands(modules)])
+
+
+@click.group(cls=_Sectioned, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="chunkmill")
 @click.option("--debug", is_flag=True, help="Show tracebacks and debug logs. Goes anywhere on the line.")
 def cli(debug: bool) -> None:
@@ -25,8 +42,8 @@ def main() -> None:
     gc.set_threshold(50_000)  # Chunking makes many small objects and few cycles.
     atexit.register(gc.freeze)  # Spares a last, slow collection.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Work is spread over processes, not threads.
-    for name in COMMAND_MODULES:
-        for command in import_module(f"{__name__}.{name}").COMMANDS:
+    for modules in SECTIONS.values():
+        for command in _commands(modules):
             cli.add_command(command)
     arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
     debug = len(arguments) < len(sys.argv) - 1

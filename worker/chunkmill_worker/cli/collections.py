@@ -36,6 +36,8 @@ def export(dest: str, format: str | None, output: str | None) -> None:
     """Print the current chunks of the collection DEST."""
     collection, output = _open(dest), None if output == "-" else output
     parquet = format == "parquet" if format else (output or "").lower().endswith(".parquet")
+    if not format and (output or "").lower().endswith((".csv", ".tsv", ".xlsx")):
+        raise UsageError(f"an export is JSON Lines or Parquet, so {output} would mislead; end it in .jsonl or .parquet")
     if parquet and not output and sys.stdout.isatty():
         raise UsageError("Parquet is not for a terminal; add --output FILE, or redirect it")
     with _opened(output) as file:
@@ -174,8 +176,8 @@ def verify(dest: str, as_json: bool) -> None:
         ]
         say(f"Commit {found.commit}: {', '.join(checked)}; {counted(len(found.faults), 'fault')}.")
     if found.faults:
-        say("To mend batches/ or extractions/: `run SOURCE DEST --refresh`, then `compact DEST --keep-days 0`.")
-        say("Restore any other object from a backup, or run into a new collection.")
+        say("`run SOURCE DEST --refresh` replaces a damaged or missing object in batches/ or extractions/.")
+        say("Restore any other from a backup, or run into a new collection.")
         sys.exit(1)
 
 

@@ -74,7 +74,7 @@ def progress_bar() -> Iterator[Show]:
     text = TextColumn(
         "{task.description}", markup=False, table_column=Column(no_wrap=True, overflow="ellipsis", ratio=1)
     )
-    columns = BarColumn(20), TimeElapsedColumn(), text
+    columns = BarColumn(12), TimeElapsedColumn(), text
     with Progress(*columns, console=Console(stderr=True), transient=True, expand=True, redirect_stdout=False) as bar:
         task, pace = bar.add_task("starting", total=None), _pace()
 
@@ -82,7 +82,7 @@ def progress_bar() -> Iterator[Show]:
             done = summary.documents.total
             found = f"{done:,}/{done + summary.pending:,}{'+' if summary.listing else ''} documents"
             failed = [f"{summary.documents.failed:,} failed"] if summary.documents.failed else []
-            reading = [f"page {at.page} of {at.pages} in {at.document}" for at in pages[:1]]
+            reading = [f"{at.document.rpartition('/')[2]} p. {at.page}/{at.pages}" for at in pages[:1]]
             words = printable(", ".join([found, *pace(summary), *failed, *reading])).replace("\n", " ")
             bar.update(
                 task, description=words, completed=done, total=None if summary.listing else done + summary.pending

@@ -191,9 +191,8 @@ def tune(setup: Setup, axes: tuple[str, ...], output: Path, as_json: bool, chose
     else:
         write_bytes(report.tuning_text(bench, tuned).encode())
         sys.stdout.flush()
-    say(
-        f"Wrote {output} and {picture}. To see what it would change: chunkmill rechunk DEST --config {output} --dry-run"
-    )
+    advice = f"To see what it would change: chunkmill rechunk DEST --config {output} --dry-run"
+    say(f"Wrote {output} and {picture}. {advice if tuned.has_gained else 'It brings no proven gain in recall.'}")
     sys.exit(1 if bench.corpus.failures else 0)
 
 

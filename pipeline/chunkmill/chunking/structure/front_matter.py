@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-_FIRST_KEY = r"(?:#[^\n]*+\n)*+(?:[\w\"'$][^\n:=]{0,40}[:=]|\[)"  # Without one, the dashes are a rule.
+_FIRST_KEY = r"(?>(?:#[^\n]*+\n)*)(?:[\w\"'$][^\n:=]{0,40}[:=]|\[)"  # Without one, the dashes are a rule.
 FRONT_MATTER = re.compile(
     rf"(---|\+\+\+)[ \t]*\n(?={_FIRST_KEY})(.{{1,16000}}?)\n(?:\1|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL
 )

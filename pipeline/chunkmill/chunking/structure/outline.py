@@ -10,7 +10,7 @@ from chunkmill.chunking.structure.tables import Table, read_table
 from chunkmill.chunking.structure.ties import is_caption
 from chunkmill.document import Document
 
-_PIPE_ROWS = re.compile(r"(?: {0,3}\|[^\n]*\|[ \t]*+(?:\n|\Z))++")
+_PIPE_ROWS = re.compile(r"(?>(?: {0,3}\|[^\n]*\|[ \t]*+(?:\n|\Z))+)")
 _IMAGE = r"\[?!\[[^\]]*+\]\([^)\n]*+\)(?:\]\([^)\n]*+\))?(?:\n[ *_]*+Fig.{1,300})?"
 _PICTURE = re.compile(rf" {{0,3}}(?:{_IMAGE}|\[FIGURE:[^\]\n]*+\]|<img\b[^>]*+>|<figure\b.*)", re.S)
 _HEADING_MARKS = re.compile(r"^\s*(?:#+|[= ]+= |= )|\s(?:#+|[= ]+)$|\n\s*[=~-]+$")

@@ -7,12 +7,12 @@ from markdown_it import rules_block
 from chunkmill.chunking.structure.state import TreeState
 from chunkmill.document import MAX_NESTING
 
-_WIKI_HEADING = re.compile(r"((?:= ?){1,6}+)(?<= )[^=\s].{0,300}? ((?:= ?){1,6}+)\s*")
+_WIKI_HEADING = re.compile(r"((?>(?:= ?){1,6}))(?<= )[^=\s].{0,300}? ((?>(?:= ?){1,6}))\s*")
 _UNDERLINE = re.compile(r"([=~-])\1{2,}\s*")
 _UNDERLINE_LEVELS = {"=": 1, "-": 2, "~": 3}
 _MARKER = re.compile(r"\[((FIGURE|TABLE):[^\]:\n]{1,80}):START\]")
 _MARKER_REACH = 200_000  # Bounds the search for a closing marker, which may be missing many times over.
-_MATH = re.compile(r"\$\$(?:(?!\$\$|\n#|\n```).){1,5000}+\$\$[ \t]*+(?![^\n])", re.DOTALL)
+_MATH = re.compile(r"\$\$(?>(?:(?!\$\$|\n#|\n```).){1,5000})\$\$[ \t]*+(?![^\n])", re.DOTALL)
 _COMPONENT_TAG = re.compile(r"</?[A-Z][a-z][^<>]*+>\s*")
 _TABLE_TAG = re.compile(r"<(/?)table\b", re.IGNORECASE)
 

@@ -19,9 +19,9 @@ _BEFORE_NUMBERS = frozenset(("art", "mar", "no", "nos", "nr", "p"))
 
 _SENTENCE_END = re.compile(rf"[{_SPACED_STOPS}]{_CLOSERS}\s++|[{_WIDE_STOPS}]++{_CLOSERS}\s*+")
 _FINISHED_LINE = re.compile(rf"[{_SPACED_STOPS}{_WIDE_STOPS}]{_CLOSERS}[ \t]*+\n")
-_CLAUSE_END = re.compile(rf"[.:;؛!?]{_CLOSERS}(?:\[\^?[\w, -]{{1,16}}\])*+\s++|[；：]{_CLOSERS}\s*+")
+_CLAUSE_END = re.compile(rf"[.:;؛!?]{_CLOSERS}(?>(?:\[\^?[\w, -]{{1,16}}\])*)\s++|[；：]{_CLOSERS}\s*+")
 _PHRASE_END = re.compile(r"[,،]\s++|[，、]\s*+")
-_STANZA = re.compile(r"\n(?:[ \t>]*+\n)++(?=([ \t>]*+)[^)\]}])")
+_STANZA = re.compile(r"\n(?>(?:[ \t>]*+\n)+)(?=([ \t>]*+)[^)\]}])")
 _TAG_LINE = re.compile(r">[ \t]*+\n(?![ \t]*+</)")
 # The group is unset for what only opens a record: a time or date, a definition or a badge.
 _LINE_OPENING = re.compile(r"\n[ \t>]*+(?:\[?\d+[-:/]\d|\[[^\]\n]{1,80}\]:|\[!\[|(.))")

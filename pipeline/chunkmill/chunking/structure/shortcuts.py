@@ -14,18 +14,18 @@ _MARKER = r"(?:[-+*]|[0-9]{1,9}[.)])"
 _SPECIAL = rf"[#>=]|{_MARKER}(?:\s|\Z)|```|~~~|\$\$|<[A-Za-z/!?]|[-_*:|][-_*:| \t]*+(?:\n|\Z)|\[(?:FIGURE|TABLE):"
 _PLAIN = rf"(?!{_SPECIAL})\S[^\n]*+"
 _BLANK_NEXT = r"(?=\n[ \t]*+(?:\n|\Z)|\Z)"
-_PARAGRAPH = rf"(?P<paragraph>{_PLAIN}(?:\n[ \t]*+{_PLAIN})*+){_BLANK_NEXT}"
+_PARAGRAPH = rf"(?P<paragraph>{_PLAIN}(?>(?:\n[ \t]*+{_PLAIN})*)){_BLANK_NEXT}"
 _HEADING = r"(?P<heading>(?P<hashes>#{1,6}) [^\n|]*+)(?![^\n])"
 _CODE = (
-    r"(?P<code>(?P<fence>(?P<tick>[`~])(?P=tick){2,}+)[^\n`|]*+\n"
-    r"(?:(?! {0,3}(?P=fence))[^\n]*+\n)*+(?P=fence)(?![^\n]))"
+    r"(?P<code>(?P<fence>(?P<tick>[`~])(?>(?P=tick){2,}))[^\n`|]*+\n"
+    r"(?>(?:(?! {0,3}(?P=fence))[^\n]*+\n)*)(?P=fence)(?![^\n]))"
 )
-_LIST = rf"(?P<list>{_MARKER} {_PLAIN}(?:\n++ *+{_MARKER} {_PLAIN}|\n *+{_PLAIN})*+)(?=\n\n++[^\s\d*+-]|\n*+\Z)"
-_BLANK_LINES = r"(?:[ \t]*+\n)*+"
+_LIST = rf"(?P<list>{_MARKER} {_PLAIN}(?>(?:\n++ *+{_MARKER} {_PLAIN}|\n *+{_PLAIN})*))(?=\n\n++[^\s\d*+-]|\n*+\Z)"
+_BLANK_LINES = r"(?>(?:[ \t]*+\n)*)"
 
 _MARKDOWN_BLOCK = re.compile(f"{_BLANK_LINES}(?:{_PARAGRAPH}|{_HEADING}|{_CODE}|{_LIST})")
 _PLAIN_BLOCK = re.compile(_BLANK_LINES + _PARAGRAPH)
-_ITEM = re.compile(rf"^( *+)({_MARKER}) [^\n]*+(?:\n *+{_PLAIN})*+", re.MULTILINE)
+_ITEM = re.compile(rf"^( *+)({_MARKER}) [^\n]*+(?>(?:\n *+{_PLAIN})*)", re.MULTILINE)
 
 
 def markdown_blocks(state: TreeState, line: int, end: int, silent: bool) -> bool:

@@ -10,7 +10,7 @@ from chunkmill.chunking.structure.blocks import Block, visible_end
 
 _SEPARATOR_ROW = re.compile(r"[ \t>]*+(?=[^\n]*-)[-|: \t]++(?:\n|\Z)")
 _ROW_OPENING = re.compile(r"[ \t>]*+\|?")
-_CELL = re.compile(r"(?:[^|\\]++|\\\|?)*+")
+_CELL = re.compile(r"(?>(?:[^|\\]++|\\\|?)*)")
 _NEWLINE = re.compile(r"\n")
 _HTML_TABLE = re.compile(r" {0,3}<table", re.IGNORECASE)
 _TABLE_TAG = re.compile(r"<(/?)(table|thead|tbody|tfoot|tr|td|th)\b([^<>]*+)>", re.IGNORECASE)

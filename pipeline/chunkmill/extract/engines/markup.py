@@ -25,7 +25,7 @@ _OPENER = re.compile(rf"(?:<html>)?(?:<body>)?<(table|{'|'.join(_TAGGED)})\b[^<>
 _TAG = re.compile(r"</?(?:figcaption|img|p|br)\b[^<>]*>")
 _IMAGE = re.compile(r"!\[([^\]]*)\]\([^()]*\)")
 _ITEM = re.compile(r" *([-+*]|\d{1,9}[.)]) +(\S.*)", re.S)
-_PIPE_ROWS = re.compile(r"(?:\|.*\| *+(?:\n|\Z))++")
+_PIPE_ROWS = re.compile(r"(?>(?:\|.*\| *+(?:\n|\Z))+)")
 _SIMPLE_LIST_PARTS = ("bullet_list", "ordered_list", "list_item", "paragraph", "inline")
 
 

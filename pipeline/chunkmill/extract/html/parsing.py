@@ -12,8 +12,9 @@ from chunkmill.extract.html.inline import BLOCKS, Element
 # libxml2 drops what follows </html>, and does not know that the newer void elements have no content.
 _MISREAD = re.compile(r"</(?:html|body)\s{0,20}>|<(?:wbr|source|track|embed)\b[^<>]{0,2000}+>|\0", re.I)
 # It takes quadratic time over a tag's attributes.
-_CROWDED_TAG = re.compile(r"""<(\w++)(?=[^<>]{2000})(?:\s++[^\s<>=]++(?:="[^"<]*+"|=[^\s<>]*+)?+){1000,}+\s*+/?>""")
-_CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[|\]\]>).)*+)\]\]>", re.S)  # Text in XHTML, a comment to libxml2.
+_CROWDED_TAG = re.compile(r"""<(\w++)(?=[^<>]{2000})(?>(?:\s++[^\s<>=]++(?>="[^"<]*+"|=[^\s<>]*+|)){1000,})\s*+/?>""")
+# Text in XHTML, a comment to libxml2.
+_CDATA = re.compile(r"<!\[CDATA\[((?>(?:[^<\]]++|(?!<!\[CDATA\[|\]\]>).)*))\]\]>", re.S)
 _TAG = re.compile(r"<(/?)([a-z][^\s/<>]*+)[^<>]*+>", re.I)
 _NEVER_NESTED = {"br", "hr", "img", "input", "link", "meta", "script", "style", "title"}
 

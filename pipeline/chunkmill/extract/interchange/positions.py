@@ -13,7 +13,7 @@ Coordinate = Annotated[float, msgspec.Meta(gt=-1e9, lt=1e9)]
 Corners = tuple[Coordinate, Coordinate, Coordinate, Coordinate]  # Left, top, right, bottom.
 Size = tuple[Coordinate, Coordinate]
 
-_TAG = re.compile(r"@@(\d{1,9}(?:-\d{1,9}){0,999}+)" + r"\t(-?\d{1,9}(?:\.\d*+)?)" * 4 + "##", re.ASCII)
+_TAG = re.compile(r"@@(\d{1,9}(?>(?:-\d{1,9}){0,999}))" + r"\t(-?\d{1,9}(?:\.\d*+)?)" * 4 + "##", re.ASCII)
 _USUAL_PAGE_HEIGHT = 792.0  # For a box that runs on to the next page: its tag does not say where the first ends.
 
 

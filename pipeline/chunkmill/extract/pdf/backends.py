@@ -3,7 +3,7 @@
 import shutil
 from importlib.util import find_spec
 
-from chunkmill.errors import missing_extra
+from chunkmill.errors import SettingsError, missing_extra
 from chunkmill.settings import Settings
 
 INSTALL_TESSERACT = "install Tesseract (apt install tesseract-ocr, or brew install tesseract)"
@@ -26,6 +26,15 @@ def backend_for(settings: Settings) -> str | None:
         return None if settings.ocr == "off" else settings.ocr
     order = ("rapidocr", "tesseract") if settings.engine == "deepdoc" else ("tesseract", "rapidocr")
     return next(filter(_is_installed, order), None)
+
+
+def check_installed(settings: Settings) -> None:
+    """Refuses an engine or a back end that was asked for by name and that this machine lacks."""
+    if settings.engine == "deepdoc" and not find_spec("rapid_layout"):
+        raise SettingsError(missing_extra("the deepdoc engine", "ocr"))
+    if settings.ocr in ("tesseract", "rapidocr") and not _is_installed(settings.ocr):
+        cure = INSTALL_TESSERACT if settings.ocr == "tesseract" else missing_extra("RapidOCR", "ocr")
+        raise SettingsError(f"ocr={settings.ocr}, but this machine does not have it; {cure}")
 
 
 def _is_installed(backend: str) -> bool:

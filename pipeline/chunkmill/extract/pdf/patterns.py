@@ -15,7 +15,7 @@ MARKER = re.compile(
 CAPTION = re.compile(
     r"[\[<]?(?:(?P<table>tab(?:le|elle|leau|la|ela|ella|el|\.)|exhibit|cuadro|таблица|表|표)"
     r"|fig(?:ure|ura|uur|\.)?|abb(?:ildung|\.)|listing|example(?=\s\d+-\d)|chart|diagram|graph|plate|photo|scheme|video|рис(?:унок|\.)|[图圖図]|그림)"
-    r"\s*(?:[A-Z]{1,2}[-.–]?)?(?:\d+|(?-i:[IVX]+)\b)(?:[-.–]\d+)*+[a-z]?+"
+    r"\s*(?:[A-Z]{1,2}[-.–]?)?(?:\d+|(?-i:[IVX]+)\b)(?>(?:[-.–]\d+)*)[a-z]?+"
     r"(?:\s*[:.|\]>–—-]|\s*$|\s+(?-i:(?![a-zß-ÿа-я(]|[中所的]))|(?=[^\x00-\x7f])(?![中所的에과와은는]))",
     re.I,
 )
