@@ -14,5 +14,6 @@ if __name__ == "__main__":
         transformations=[SentenceSplitter(chunk_size=512, chunk_overlap=51)], disable_cache=True
     )
     with tempfile.TemporaryFile("w") as output:
-        for node in pipeline.run(documents=documents, num_workers=workers):
+        # The pipeline's own `num_workers` is left unset, because its pool can hang for good.
+        for node in pipeline.run(documents=documents):
             print(node.to_json(), file=output)

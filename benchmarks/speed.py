@@ -51,7 +51,7 @@ def report(title, times):
 
 
 def command(*arguments):
-    return partial(subprocess.run, arguments, stdout=subprocess.DEVNULL, check=True)
+    return partial(subprocess.run, arguments, stdout=subprocess.DEVNULL, check=True, timeout=600)
 
 
 def one_core(title, options, files, warm_up, rivals):

@@ -23,7 +23,6 @@ _PATTERN = (
     r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+"
     r"|\s++$|\s*[\r\n]|\s+(?!\S)|\s"
 )
-_UNKNOWN = 255  # No token is that long.
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 
@@ -76,17 +75,14 @@ def _downloaded(name: str) -> "tiktoken.Encoding":
         ) from None
 
 
-def _characters(token: bytes) -> int:
-    """How many characters start in a token. A character may run over several."""
-    return len(token.translate(None, _CONTINUATION_BYTES))
-
-
 class _Lengths(dict[int, int]):
+    """How many characters start in each token. A character may run over several."""
+
     def __init__(self, decode: Callable[[int], bytes]) -> None:
         self._decode = decode
 
     def __missing__(self, token: int) -> int:
-        self[token] = length = _characters(self._decode(token))
+        self[token] = length = len(self._decode(token).translate(None, _CONTINUATION_BYTES))
         return length
 
 
@@ -110,15 +106,21 @@ class Gigatoken(Tokenizer):
         import numpy
         from gigatoken.gigatoken_rs import BPETokenizer
 
-        tokenizer = BPETokenizer.from_tiktoken(vocabulary, "cl100k", {})
-        self._encode, self._decode = tokenizer.encode, tokenizer.decode
-        self._lengths = numpy.full(tokenizer.vocab_size, _UNKNOWN, numpy.uint8)
+        self._numpy = numpy
+        self._encode = BPETokenizer.from_tiktoken(vocabulary, "cl100k", {}).encode
+        # Each line opens with a token in base64, whose width gives the token's length in bytes.
+        data = numpy.fromfile(vocabulary, numpy.uint8)
+        starts = numpy.append(0, numpy.flatnonzero(data == ord("\n"))[:-1] + 1)
+        ends = numpy.flatnonzero(data == ord(" "))
+        padding = (data[ends - 1] == ord("=")).astype(int) + (data[ends - 2] == ord("="))
+        self._lengths = ((ends - starts) * 3 // 4 - padding).astype(numpy.uint8)
 
     def _count(self, text: str) -> int:
         return len(self._encode(text))
 
     def token_ends(self, text: str, offset: int) -> Iterable[int]:
-        tokens = self._encode(text)
-        for token in set(tokens[self._lengths.take(tokens) == _UNKNOWN].tolist()):
-            self._lengths[token] = _characters(self._decode([token]))
-        return array("I", (self._lengths.take(tokens).cumsum(dtype="uint32") + offset).tobytes())
+        ends = self._lengths.take(self._encode(text)).cumsum(dtype="uint32")
+        if not text.isascii():
+            starts_character = (self._numpy.frombuffer(text.encode(), "uint8") & 0xC0) != 0x80
+            ends = starts_character.cumsum(dtype="uint32").take(ends - 1)
+        return array("I", (ends + offset).tobytes())
