@@ -10,6 +10,7 @@ import tempfile
 import time
 from functools import partial
 from pathlib import Path
+from statistics import median, quantiles
 
 import pypdfium2
 from peers import peers
@@ -36,31 +37,34 @@ def wall_seconds(work):
     return time.perf_counter() - before
 
 
-def best(rounds, clock, contenders):
-    """Each one's least time. They take turns, so that a busy spell slows all alike."""
-    times = [{name: clock(work) for name, work in contenders.items()} for _ in range(rounds)]
-    return {name: min(turn[name] for turn in times) for name in contenders}
+def timed(rounds, clock, contenders):
+    """Each round's times. They take turns, so that a busy spell slows all alike."""
+    return [{name: clock(work) for name, work in contenders.items()} for _ in range(rounds)]
 
 
-def report(title, times):
-    """The first is the unit."""
-    unit = next(iter(times.values()))
-    print(f"\n| {title} | Seconds | Ratio |\n|---|---|---|")
-    for name, seconds in times.items():
-        print(f"| {name} | {seconds:.2f} | {seconds / unit:.2f} |", flush=True)
+def report(title, rounds):
+    """Medians. The ratio is to the first contender's time in the same round."""
+    unit = next(iter(rounds[0]))
+    print(f"\n| {title} | Seconds | Ratio | Middle half of the ratios |\n|---|---|---|---|")
+    for name in rounds[0]:
+        low, ratio, high = quantiles([times[name] / times[unit] for times in rounds], method="inclusive")
+        print(f"| {name} | {median(times[name] for times in rounds):.2f} | {ratio:.2f} | {low:.2f} to {high:.2f} |")
 
 
 def command(*arguments):
-    return partial(subprocess.run, arguments, stdout=subprocess.DEVNULL, check=True, timeout=600)
+    return partial(subprocess.run, arguments, capture_output=True, check=True, timeout=600)
 
 
 def one_core(title, options, files, warm_up, rivals):
     """Our time is that of the whole command, less that of the same command on one small file."""
     chunk = options.command, "chunk", "--overlap", "0", warm_up
     contenders = {name: lambda work=work: [work(file) for file in files] for name, work in rivals.items()}
-    times = best(options.rounds, cpu_seconds, contenders | {"Chunkmill": command(*chunk, *files), "": command(*chunk)})
-    times["Chunkmill"] -= times.pop("")
-    report(f"{len(files)} {title} files, {sum(file.stat().st_size for file in files) / 1e6:.1f} MB, CPU", times)
+    rounds = timed(
+        options.rounds, cpu_seconds, contenders | {"Chunkmill": command(*chunk, *files), "": command(*chunk)}
+    )
+    for times in rounds:
+        times["Chunkmill"] -= times.pop("")
+    report(f"{len(files)} {title} files, {sum(file.stat().st_size for file in files) / 1e6:.1f} MB, CPU", rounds)
 
 
 def markdown(options):
@@ -93,7 +97,7 @@ def job(options):
         for count in sorted({1, cores})
     }
     report(
-        f"A whole job on {cores} cores, wall clock", best(options.rounds, wall_seconds, {"Chunkmill": ours} | theirs)
+        f"A whole job on {cores} cores, wall clock", timed(options.rounds, wall_seconds, {"Chunkmill": ours} | theirs)
     )
 
 
@@ -104,7 +108,7 @@ def start(options):
         "chunkmill --help": command(options.command, "--help"),
         "chunkmill chunk handbook.md": command(options.command, "chunk", small),
     }
-    report("Start-up, wall clock", best(options.rounds, wall_seconds, contenders))
+    report("Start-up, wall clock", timed(options.rounds, wall_seconds, contenders))
 
 
 def smallest(files):
@@ -118,7 +122,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--only", nargs="+", choices=measures, default=measures)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=9, help="two or more")
     parser.add_argument("--command", default=Path(sys.executable).with_name("chunkmill"), help="another install")
     options = parser.parse_args()
     for name in options.only:
