@@ -39,7 +39,7 @@ reference: .venv/installed
 
 benchmarks: .venv/installed-dev
 	$(INSTALL) chonkie docx2txt llama-index-readers-file semantic-text-splitter semchunk
-	$(BIN)/python benchmarks/speed.py $(or $(CORPUS),examples/documents)
+	$(BIN)/python benchmarks/speed.py $(or $(CORPUS),$(error name a folder with a few megabytes of Markdown and PDF files: make benchmarks CORPUS=FOLDER))
 
 pins:
 	uv pip compile pyproject.toml --extra all --group dev --universal --python-version 3.11 \
