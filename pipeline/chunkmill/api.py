@@ -7,8 +7,8 @@ from typing import Any
 from chunkmill.chunk import Chunk
 from chunkmill.chunking import chunk_document
 from chunkmill.document import Document
-from chunkmill.errors import DocumentError
-from chunkmill.extract import check_size, extract
+from chunkmill.errors import DocumentError, check_size
+from chunkmill.extract import extract
 from chunkmill.settings import Settings, load_settings
 
 
@@ -45,7 +45,7 @@ def extract_file(path: str | os.PathLike[str], settings: Settings) -> Document:
 def read_file(path: str | os.PathLike[str], settings: Settings) -> bytes:
     try:
         with Path(path).open("rb") as file:
-            check_size(os.fstat(file.fileno()).st_size, settings)
+            check_size(os.fstat(file.fileno()).st_size, settings.max_document_mb)
             return file.read()
     except IsADirectoryError:
         raise DocumentError("this is a folder; name the files in it, or use `chunkmill run`") from None

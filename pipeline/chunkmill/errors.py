@@ -46,6 +46,12 @@ class LimitError(DocumentError):
         return f"{finding}, past the limit {setting}={limit}; raise it with --set {setting}=VALUE"
 
 
+def check_size(size: int, limit_mb: int) -> None:
+    """Refuses a file of `size` bytes that is too large. Call it before reading or downloading one."""
+    if size > limit_mb << 20:
+        raise LimitError(f"the file is {size / 2**20:,.1f} MB", "max_document_mb", limit_mb)
+
+
 def missing_extra(purpose: str, extra: str) -> str:
     """The message for a feature whose optional packages are not installed."""
     return f"{purpose} needs the '{extra}' extra; install it from the checkout with: pip install '.[{extra}]'"

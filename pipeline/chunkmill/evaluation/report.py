@@ -8,6 +8,7 @@ from typing import Any
 from chunkmill.evaluation.bench import Bench, Result
 from chunkmill.evaluation.tuning import Trial, Tuning
 from chunkmill.settings.writing import settings_file, spelled
+from chunkmill.words import counted
 
 _ENOUGH_QUESTIONS = 30
 _TRIALS_SHOWN = 10
@@ -19,7 +20,7 @@ def result_text(bench: Bench, result: Result) -> str:
         [label, f"{estimate.mean:.1f}", f"{estimate.low:.1f} to {estimate.high:.1f}"]
         for label, estimate in zip(labels, result.estimates().values(), strict=True)
     ]
-    lines = [_title(bench), f"{_counted(result.chunks, 'chunk')}, {result.tokens:,} tokens to embed", ""]
+    lines = [_title(bench), f"{counted(result.chunks, 'chunk')}, {result.tokens:,} tokens to embed", ""]
     lines += _table([["", "%", "95% interval"], *rows])
     if len(bench.questions) < _ENOUGH_QUESTIONS:
         lines += "", f"With fewer than {_ENOUGH_QUESTIONS} questions, the intervals are narrower than they should be."
@@ -71,12 +72,8 @@ def tuned_file(bench: Bench, tuning: Tuning) -> str:
 
 
 def _title(bench: Bench) -> str:
-    questions, documents = _counted(len(bench.questions), "question"), _counted(len(bench.corpus.documents), "document")
+    questions, documents = counted(len(bench.questions), "question"), counted(len(bench.corpus.documents), "document")
     return f"{questions} on {documents}, retrieved by {bench.retriever.name}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _warnings(bench: Bench, result: Result) -> list[str]:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from importlib import import_module
 
 from chunkmill.document import Document
-from chunkmill.errors import LimitError
+from chunkmill.errors import check_size
 from chunkmill.extract.detection import detect_format
 from chunkmill.settings import Settings
 from chunkmill.settings.base import Group
 from chunkmill.settings.extraction import EngineSettings, TextSettings
 
-__all__ = ["check_size", "detect_format", "extract", "extraction_fingerprint"]
+__all__ = ["detect_format", "extract", "extraction_fingerprint"]
 
 VERSION = 1  # Raise it when a reader's output changes, so that stored extractions are made again.
 PAGED_FORMATS = ("pdf", "image")
@@ -36,7 +36,7 @@ _READERS: dict[str, tuple[str, tuple[type[Group], ...]]] = {
 
 def extract(data: bytes, name: str, settings: Settings, on_page: Callable[[int, int], None] | None = None) -> Document:
     """The document in `data`. `name` only helps to tell its format. `on_page(done, total)` follows a PDF's pages."""
-    check_size(len(data), settings)
+    check_size(len(data), settings.max_document_mb)
     format = detect_format(data, name)
     if format in PAGED_FORMATS:
         from chunkmill.extract.paged import extract_paged
@@ -49,12 +49,6 @@ def extract(data: bytes, name: str, settings: Settings, on_page: Callable[[int, 
     module, _ = _READERS[format.partition(":")[0]]
     document: Document = import_module(f"{__name__}.{module}").read(data, format, settings)
     return document
-
-
-def check_size(size: int, settings: Settings) -> None:
-    """Refuses a file of `size` bytes that is too large. Call it before reading or downloading one."""
-    if size > settings.max_document_mb << 20:
-        raise LimitError(f"the file is {size / 2**20:,.1f} MB", "max_document_mb", settings.max_document_mb)
 
 
 def extraction_fingerprint(format: str, settings: Settings) -> str:

@@ -5,14 +5,13 @@ from msgspec.structs import replace
 from chunkmill.chunking import stages_for
 from chunkmill.collection.objects import Parts, digest, pack_document, unpack_document
 from chunkmill.document import Document
-from chunkmill.errors import DocumentError, UnsupportedError
+from chunkmill.errors import DocumentError, UnsupportedError, check_size
 from chunkmill.extract import detect_format
 from chunkmill.extract import extract as extract_document
 from chunkmill.jobs import long_pdfs
 from chunkmill.jobs.batch import EMPTY_FILE, Batch, OnPage, Reading, Task, Watch, working_on
 from chunkmill.jobs.source import Source
 from chunkmill.jobs.spec import Job
-from chunkmill.storage.base import check_size
 from chunkmill.storage.patience import ahead
 
 

@@ -14,6 +14,7 @@ from chunkmill.errors import SettingsError
 from chunkmill.settings.layers import stacked
 from chunkmill.settings.model import Settings
 
+VARIABLES = {f"CHUNKMILL_{key.upper()}": key for key in Settings.model_fields}
 AZURE_VARIABLES = {
     "AZURE_CHUNKING_MAX_TOKENS": "max_tokens",
     "AZURE_CHUNKING_MAX_CHARS": "max_chars",
@@ -40,13 +41,12 @@ def resolve(options: Mapping[str, Any], base: Mapping[str, Any], environ: Mappin
 
 def from_environment(environ: Mapping[str, str] = os.environ) -> dict[str, Any]:
     """The layer that `CHUNKMILL_*` variables make."""
-    keys = {f"CHUNKMILL_{key.upper()}": key for key in Settings.model_fields}
     given = [name for name in environ if name.startswith("CHUNKMILL_") and environ[name]]
-    for name in set(given) - keys.keys():
+    for name in set(given) - VARIABLES.keys():
         # Only a near miss is refused, because Kubernetes sets variables such as CHUNKMILL_PORT by itself.
-        if close := get_close_matches(name.removeprefix("CHUNKMILL_").lower(), keys.values(), n=1, cutoff=0.85):
+        if close := get_close_matches(name.removeprefix("CHUNKMILL_").lower(), VARIABLES.values(), n=1, cutoff=0.85):
             raise SettingsError(f"the variable {name} names no setting; did you mean CHUNKMILL_{close[0].upper()}?")
-    return {keys[name]: parse_value(keys[name], environ[name]) for name in given if name in keys}
+    return {VARIABLES[name]: parse_value(VARIABLES[name], environ[name]) for name in given if name in VARIABLES}
 
 
 def parse_value(key: str, text: str) -> Any:

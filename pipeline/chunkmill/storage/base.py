@@ -5,7 +5,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from chunkmill.errors import ChunkmillError, DocumentError, LimitError
+from chunkmill.errors import ChunkmillError, DocumentError
 
 
 class StorageError(ChunkmillError):
@@ -63,8 +63,3 @@ class Store(Protocol):
 
 
 VANISHED = "it was removed from the source before it could be read"
-
-
-def check_size(size: int, limit_mb: int) -> None:
-    if size > limit_mb * 2**20:
-        raise LimitError(f"the file is {size / 2**20:,.1f} MB", "max_document_mb", limit_mb)

@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from chunkmill.errors import PassingError, UnreachableError, UnsupportedError
-from chunkmill.storage.base import VANISHED, Item, MissingError, StorageError, check_size
+from chunkmill.errors import PassingError, UnreachableError, UnsupportedError, check_size
+from chunkmill.storage.base import VANISHED, Item, MissingError, StorageError
 
 _PASSING = {errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.EAGAIN, errno.ENOTCONN}  # As network mounts fail.
 _NO_HARD_LINKS = {errno.EPERM, errno.ENOTSUP, errno.ENOSYS}

@@ -20,8 +20,8 @@ from botocore.parsers import ResponseParserError
 from botocore.utils import parse_timestamp
 from urllib3.exceptions import HTTPError
 
-from chunkmill.errors import PassingError, UnreachableError
-from chunkmill.storage.base import VANISHED, Item, MissingError, StorageError, check_size
+from chunkmill.errors import PassingError, UnreachableError, check_size
+from chunkmill.storage.base import VANISHED, Item, MissingError, StorageError
 from chunkmill.storage.patience import patiently
 
 if TYPE_CHECKING:

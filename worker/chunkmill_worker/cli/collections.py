@@ -11,8 +11,8 @@ from typing import IO, TYPE_CHECKING
 import click
 
 from chunkmill.errors import UsageError
+from chunkmill.words import counted
 from chunkmill_worker.cli.output import say, write_bytes, write_records
-from chunkmill_worker.cli.progress import counted
 
 if TYPE_CHECKING:
     from chunkmill.collection import Collection

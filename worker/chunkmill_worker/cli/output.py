@@ -13,6 +13,10 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", "\\n")
+
+
 def say(message: str) -> None:
     """A line for the person, on standard error."""
     print(printable(message), file=sys.stderr, flush=True)

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Protocol
 
-from chunkmill_worker.cli.output import printable, say, write_records
+from chunkmill.words import clock, counted, per_second
+from chunkmill_worker.cli.output import one_line, printable, say, write_records
 
 if TYPE_CHECKING:
     from chunkmill.jobs.summary import PageProgress, Summary
@@ -19,10 +20,6 @@ class Show(Protocol):
     def __call__(self, summary: "Summary", pages: Sequence["PageProgress"] = ()) -> None: ...
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def describe(summary: "Summary") -> str:
     """The documents of a job, on one line."""
     documents = summary.documents
@@ -31,6 +28,11 @@ def describe(summary: "Summary") -> str:
     line = counted(documents.total, "document") + (f": {', '.join(parts)}" if parts else "")
     line += f"; {documents.removed:,} removed" if documents.removed else ""
     return line + (f"; {summary.pending:,}{' or more' if summary.listing else ''} to go" if summary.pending else "")
+
+
+def share_done(summary: "Summary") -> str:
+    done = summary.documents.total
+    return f"{done:,}/{done + summary.pending:,}{'+' if summary.listing else ''}"
 
 
 def exit_status(summary: "Summary") -> int:
@@ -56,7 +58,7 @@ def report(summary: "Summary", as_json: bool = False, heading: str | None = None
 
 def _name_some(outcome: str, reasons: list[tuple[str, str]], total: int) -> None:
     for document, reason in reasons[:_NAMES_SHOWN]:
-        say(f"{outcome} {document}: {reason}".replace("\n", "\\n"))
+        say(one_line(f"{outcome} {document}: {reason}"))
     if (more := total - len(reasons[:_NAMES_SHOWN])) > 0:
         say(f"... and {more:,} more {outcome}; `chunkmill documents DEST --status {outcome}` lists them all")
 
@@ -80,7 +82,7 @@ def progress_bar() -> Iterator[Show]:
 
         def show(summary: "Summary", pages: Sequence["PageProgress"] = ()) -> None:
             done = summary.documents.total
-            found = f"{done:,}/{done + summary.pending:,}{'+' if summary.listing else ''} documents"
+            found = f"{share_done(summary)} documents"
             failed = [f"{summary.documents.failed:,} failed"] if summary.documents.failed else []
             reading = [f"{at.document.rpartition('/')[2]} p. {at.page}/{at.pages}" for at in pages[:1]]
             words = printable(", ".join([found, *pace(summary), *failed, *reading])).replace("\n", " ")
@@ -116,8 +118,7 @@ def _pace() -> Callable[["Summary"], list[str]]:
         if worked <= before:
             return []
         rate = (worked - before) / (now - since)
-        minutes, seconds = divmod(round(summary.pending / rate), 60)
-        left = [] if summary.listing else [f"{minutes // 60}:{minutes % 60:02}:{seconds:02} left"]
-        return [f"{rate:,.0f}/s" if rate >= 10 else f"{rate:.2g}/s", *left]
+        left = [] if summary.listing else [f"{clock(summary.pending / rate)} left"]
+        return [per_second(rate), *left]
 
     return words

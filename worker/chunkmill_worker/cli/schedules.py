@@ -122,11 +122,9 @@ def remove(name: str) -> None:
 
 def _settings_variables() -> dict[str, str]:
     """Only those that are settings, so never a secret."""
-    from chunkmill.settings import Settings
-    from chunkmill.settings.loading import AZURE_VARIABLES
+    from chunkmill.settings.loading import AZURE_VARIABLES, VARIABLES
 
-    names = {*AZURE_VARIABLES, *(f"CHUNKMILL_{key.upper()}" for key in Settings.model_fields)}
-    return {name: value for name, value in os.environ.items() if name in names}
+    return {name: value for name, value in os.environ.items() if name in VARIABLES or name in AZURE_VARIABLES}
 
 
 def _warn_if_idle(ledger: "Ledger") -> None:

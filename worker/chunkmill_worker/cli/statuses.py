@@ -3,17 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from chunkmill_worker.cli.output import printable
-from chunkmill_worker.cli.progress import describe
+from chunkmill.words import clock, per_second
+from chunkmill_worker.cli.output import one_line
+from chunkmill_worker.cli.progress import describe, share_done
 
 if TYPE_CHECKING:
     from chunkmill_tasks.status_report import Status
 
 _FAILURES_SHOWN = 10
-
-
-def one_line(text: str) -> str:
-    return printable(text).replace("\n", "\\n")
 
 
 def table(rows: Sequence[Sequence[str]]) -> list[str]:
@@ -50,19 +47,13 @@ def job_details(status: "Status") -> list[str]:
 
 
 def _done(status: "Status") -> str:
-    documents = status.documents
-    found = f"{documents.total:,}/{documents.total + status.pending:,}{'+' if status.listing else ''}"
-    return found + (f", {documents.failed:,} failed" if documents.failed else "")
+    failed = status.documents.failed
+    return share_done(status) + (f", {failed:,} failed" if failed else "")
 
 
 def _pace(status: "Status") -> str:
     if status.state == "queued":
         return ""
-    rate = [f"{status.rate:,.0f}/s" if status.rate >= 10 else f"{status.rate:.2g}/s"] if status.rate else []
-    left = [f"{_clock(status.seconds_left)} left"] if status.seconds_left else []
-    return ", ".join([_clock(status.seconds), *rate, *left])
-
-
-def _clock(seconds: float) -> str:
-    minutes, seconds = divmod(round(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    rate = [per_second(status.rate)] if status.rate else []
+    left = [f"{clock(status.seconds_left)} left"] if status.seconds_left else []
+    return ", ".join([clock(status.seconds), *rate, *left])

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 import msgspec
 
 from chunkmill.document import Box, Document, Page, Region
-from chunkmill.errors import DocumentError, UsageError
-from chunkmill.extract import check_size, extract
+from chunkmill.errors import DocumentError, UsageError, check_size
+from chunkmill.extract import extract
 from chunkmill.extract.engines.markup import Block, blocks
 from chunkmill.extract.interchange.positions import page_boxes, write_tag
 from chunkmill.extract.pdf.patterns import CAPTION
@@ -77,7 +77,7 @@ def _settings(options: dict[str, Any], name: str, from_page: int, to_page: int |
 
 def _read(name: str, settings: Settings) -> bytes:
     try:
-        check_size(Path(name).stat().st_size, settings)
+        check_size(Path(name).stat().st_size, settings.max_document_mb)
         return Path(name).read_bytes()
     except OSError as error:
         raise DocumentError(f"cannot read {name}: {error.strerror}") from None
